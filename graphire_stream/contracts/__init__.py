@@ -1,0 +1,1 @@
+"""What users see: utterances, events, commands, settings and errors."""

@@ -1,0 +1,77 @@
+"""Whatever changes a space without being an utterance. Commands share the utterances' order."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter
+
+IntentName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+
+
+class _Command(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Accept(_Command):
+    """It is a real intent. From now on it is known, under this name."""
+
+    action: Literal["accept"] = "accept"
+    name: IntentName
+
+
+class Rename(_Command):
+    action: Literal["rename"] = "rename"
+    name: IntentName
+
+
+class Merge(_Command):
+    """It is the same as another novel intent. The older id survives."""
+
+    action: Literal["merge"] = "merge"
+    other: str
+
+
+class Fold(_Command):
+    """It is part of this known intent."""
+
+    action: Literal["fold"] = "fold"
+    name: IntentName
+
+
+class Dismiss(_Command):
+    """It is of no interest: until it grows tenfold, or for good."""
+
+    action: Literal["dismiss"] = "dismiss"
+    forever: bool = False
+
+
+class Undo(_Command):
+    """Take back the intent's latest decision."""
+
+    action: Literal["undo"] = "undo"
+
+
+Decision = Annotated[Accept | Rename | Merge | Fold | Dismiss | Undo, Field(discriminator="action")]
+DECISION: TypeAdapter[Decision] = TypeAdapter(Decision)
+
+
+class Review(_Command):
+    command: Literal["review"] = "review"
+    intent_id: str
+    decision: Decision
+
+
+class Tick(_Command):
+    """Take a step with the utterances that wait for one, since no more are coming for now."""
+
+    command: Literal["tick"] = "tick"
+
+
+class Forget(_Command):
+    """Remove one person's utterances, and refuse those of the past if they come again."""
+
+    command: Literal["forget"] = "forget"
+    user: int = Field(description="The hash of the user's id.")
+    until: float = Field(description="Epoch seconds. What the person says later is taken in.")
+
+
+Command = Annotated[Review | Tick | Forget, Field(discriminator="command")]

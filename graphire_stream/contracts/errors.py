@@ -1,0 +1,60 @@
+"""The errors that a user can act on. Each message says where, what, and what to do."""
+
+from pathlib import Path
+from typing import Self
+
+from pydantic import ValidationError
+
+
+class GraphireError(Exception):
+    """The root of every error that Graphire raises on purpose."""
+
+
+class InputError(GraphireError):
+    """A file, record or setting cannot be used as given."""
+
+
+class RecordError(InputError):
+    """One record cannot be read, though the next may be. The message quotes none of its text."""
+
+
+class AmbiguousDateError(RecordError):
+    """A date can be read in two ways, and so can the others from the same source."""
+
+
+class DecisionError(GraphireError):
+    """A review decision cannot be carried out."""
+
+
+class UnknownIntentError(DecisionError):
+    """No novel intent, or no space, has that name."""
+
+
+class ModelError(GraphireError):
+    """An encoder or a bundle cannot be loaded."""
+
+
+class StateError(GraphireError):
+    """A state folder cannot be opened or written."""
+
+
+class StateLockedError(StateError):
+    """Another process owns the state."""
+
+    @classmethod
+    def of(cls, folder: Path) -> Self:
+        return cls(
+            f"The state {folder} is locked by another process. Stop it, or use another --state."
+        )
+
+
+class BrokerError(GraphireError):
+    """Kafka cannot be reached, or refuses us."""
+
+
+def explain(error: ValidationError) -> str:
+    """Sum up a validation failure in one line that quotes none of the input."""
+    return "; ".join(
+        ": ".join([*map(str, problem["loc"][:2]), problem["msg"].removeprefix("Value error, ")])
+        for problem in error.errors(include_input=False, include_url=False)
+    )

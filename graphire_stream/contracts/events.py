@@ -1,0 +1,113 @@
+"""What goes out: CloudEvents 1.0 documents, the same in a file and on the topic."""
+
+import hashlib
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class EventType(StrEnum):
+    DISCOVERED = "graphire.intent.discovered"
+    GREW = "graphire.intent.grew"
+    SURGED = "graphire.intent.surged"
+    MERGED = "graphire.intent.merged"
+    SPLIT = "graphire.intent.split"
+    FADED = "graphire.intent.faded"
+    REVIEWED = "graphire.intent.reviewed"
+
+
+class Status(StrEnum):
+    ACTIVE = "active"
+    FADED = "faded"
+    MERGED = "merged"
+    ACCEPTED = "accepted"
+    FOLDED = "folded"
+    DISMISSED = "dismissed"
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the intent still waits for a decision, and so has its trends reported."""
+        return self in (Status.ACTIVE, Status.FADED)
+
+    @property
+    def is_known(self) -> bool:
+        return self in (Status.ACCEPTED, Status.FOLDED)
+
+
+class Document(BaseModel):
+    model_config = ConfigDict(frozen=True, json_schema_serialization_defaults_required=True)
+
+
+class Example(Document):
+    id: str
+    text: str
+
+
+class NearestKnown(Document):
+    intent: str
+    similarity: float = Field(description="The cosine between the two intents' centres.")
+
+
+class NovelIntent(Document):
+    """A novel intent's whole current state."""
+
+    intent_id: str = Field(description="It never changes.")
+    label: str = Field(description="The utterance that IntentRank puts first.")
+    keywords: list[str]
+    size: int = Field(description="Utterances so far, repeats included.")
+    first_seen: datetime
+    confidence: float = Field(
+        ge=0, le=1, description="The probability, when it was announced, that it was a new intent."
+    )
+    nearest_known: NearestKnown | None
+    examples: list[Example] = Field(description="Members with distinct wordings, best first.")
+    backfill: bool = Field(False, description="Whether history, not live traffic, caused this.")
+    status: Status = Status.ACTIVE
+    name: str | None = Field(None, description="Given in review, or the intent it was folded into.")
+    revision: int = Field(0, description="How many events this intent has had.")
+    aliases: list[str] = Field([], description="Ids of the intents that were merged into this one.")
+    merged_into: str | None = None
+    split_from: str | None = None
+
+
+class Event(Document):
+    """Something happened to a novel intent."""
+
+    specversion: Literal["1.0"] = "1.0"
+    id: str = Field(description="The same whenever this event is sent again.")
+    source: str = Field(description="`graphire/` and the space.")
+    type: EventType
+    time: datetime = Field(description="The stream's event time when the decision was made.")
+    subject: str = Field(description="The intent's id.")
+    datacontenttype: Literal["application/json"] = "application/json"
+    data: NovelIntent
+
+    @classmethod
+    def about(cls, intent: NovelIntent, kind: EventType, space: str, time: datetime) -> Self:
+        return cls(
+            id=short_hash(intent.intent_id, kind, str(intent.revision)),
+            source=f"graphire/{space}",
+            type=kind,
+            time=time,
+            subject=intent.intent_id,
+            data=intent,
+        )
+
+    @property
+    def space(self) -> str:
+        return self.source.removeprefix("graphire/")
+
+
+class DeadLetter(Document):
+    """Where a record that could not be read lies, and why. Its text is never repeated."""
+
+    topic: str
+    partition: int
+    offset: int
+    reason: str
+
+
+def short_hash(*parts: str) -> str:
+    return hashlib.blake2b("\0".join(parts).encode(), digest_size=8).hexdigest()
