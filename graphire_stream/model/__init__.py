@@ -1,0 +1,1 @@
+"""Transfer, at run time: the encoder, the pair head, the novelty model and their bundle."""

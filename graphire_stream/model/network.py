@@ -1,0 +1,86 @@
+"""One branch of the siamese network, in torch: token ids in, unit vectors out."""
+
+import shutil
+from pathlib import Path
+
+import torch
+import transformers
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from graphire_stream.contracts.errors import ModelError
+from graphire_stream.model.checkpoint import Checkpoint
+
+
+def pool(mode: str, tokens: Tensor, mask: Tensor) -> Tensor:
+    """Reduce (text, token, width) to (text, width). Padding is on the right."""
+    weights = mask.unsqueeze(-1).to(tokens.dtype)
+    match mode:
+        case "cls":
+            return tokens[:, 0]
+        case "max":
+            return tokens.masked_fill(weights == 0, -1e4).amax(1)
+        case "lasttoken":
+            return (tokens * weights * (weights.cumsum(1) == weights.sum(1, keepdim=True))).sum(1)
+        case "weightedmean":
+            weights = weights * weights.cumsum(1)
+    return (tokens * weights).sum(1) / weights.sum(1)
+
+
+class Dense(nn.Module):
+    """The projection that some sentence encoders apply after pooling."""
+
+    def __init__(self, checkpoint: Checkpoint, path: str) -> None:
+        super().__init__()
+        config = checkpoint.config(f"{path}/config.json")
+        self.path = path
+        self.linear = nn.Linear(config["in_features"], config["out_features"], config["bias"])
+        activation = config["activation_function"].rpartition(".")[2]
+        self.activation: nn.Module = getattr(nn.modules.activation, activation, nn.Identity)()
+        self.load_state_dict(load_file(checkpoint.folder / path / "model.safetensors"))
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        projected: Tensor = self.activation(self.linear(vectors))
+        return projected
+
+
+class Network(nn.Module):
+    """A checkpoint's transformer, pooling and projections."""
+
+    def __init__(self, checkpoint: Checkpoint, attention: str | None = None) -> None:
+        super().__init__()
+        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        self.checkpoint = checkpoint
+        try:
+            self.transformer = transformers.AutoModelForTextEncoding.from_pretrained(
+                checkpoint.folder,
+                use_safetensors=True,
+                trust_remote_code=False,
+                dtype=torch.float32,
+                attn_implementation=attention,
+            )
+            self.dense = nn.Sequential(*(Dense(checkpoint, p) for p in checkpoint.modules("Dense")))
+        except (OSError, ValueError) as error:
+            reason = str(error).splitlines()[0]
+            raise ModelError(f"Cannot load {checkpoint.source.name}: {reason}") from error
+        self.eval()
+
+    def forward(self, ids: Tensor, mask: Tensor | None = None) -> Tensor:
+        """Embed a batch. Texts of equal length need no mask."""
+        tokens = self.transformer(input_ids=ids, attention_mask=mask).last_hidden_state
+        mask = torch.ones_like(ids) if mask is None else mask
+        pooled = torch.cat([pool(mode, tokens, mask) for mode in self.checkpoint.poolings], dim=1)
+        return nn.functional.normalize(self.dense(pooled).float())
+
+    def save(self, folder: Path) -> None:
+        """Write a checkpoint like the one that this was loaded from, with today's weights."""
+        source = self.checkpoint.folder
+        for path in source.rglob("*"):
+            if path.suffix in (".json", ".txt", ".model") and not path.name.endswith("index.json"):
+                target = folder / path.relative_to(source)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, target)
+        self.transformer.save_pretrained(folder)
+        for dense in self.dense:
+            save_file(dense.state_dict(), folder / str(dense.path) / "model.safetensors")

@@ -1,0 +1,125 @@
+"""Turn a network into an ONNX graph whose matrix products run in 8-bit integers.
+
+ONNX Runtime's own dynamic quantisation takes one scale from the whole batch, so a text's vector
+depends on its batch mates and one outlier coarsens them all. Here each token has its own scale.
+"""
+
+import io
+import warnings
+
+import numpy as np
+import onnx
+import onnxruntime
+import torch
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+
+from graphire_stream.model.arrays import Vectors
+from graphire_stream.model.network import Network
+
+ACTIVATION_LEVELS = 127
+WEIGHT_LEVELS = 63
+"""Seven bits: without VNNI, x86 adds pairs of products in 16 bits, which eight would overflow."""
+
+TOLERANCE = 0.03
+"""How far int8 may move a vector, as a share of the distance between unrelated texts."""
+
+PROBES = (
+    "set an alarm for seven tomorrow",
+    "Why was my card declined at the station?",
+    "wie wird das Wetter am Wochenende",
+    "I ordered two chairs last week and only one has arrived.",
+    "play something calm",
+    "How many calories are there in an avocado?",
+)
+
+
+def convert(network: Network, probes: list[list[int]] | None) -> bytes:
+    """Return a model that maps `ids`, a batch of texts of equal length, to `vectors`.
+
+    It is in int8 if that leaves the probes' vectors much as they were, and otherwise in float32.
+    """
+    model = _export(network)
+    exact = bytes(model.SerializeToString())
+    if probes is None:
+        return exact
+    quantised = _to_int8(model)
+    before, after = _run(exact, probes), _run(quantised, probes)
+    moved, apart = 1 - (before * after).sum(axis=1).mean(), 1 - np.median(before @ before.T)
+    return quantised if moved <= TOLERANCE * apart else exact
+
+
+def _run(model: bytes, texts: list[list[int]]) -> Vectors:
+    session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
+    return np.concatenate([session.run(None, {"ids": np.array([ids])})[0] for ids in texts])
+
+
+def _to_int8(model: onnx.ModelProto) -> bytes:
+    graph = model.graph
+    tensors = {tensor.name: tensor for tensor in graph.initializer}
+    nodes: list[NodeProto] = []
+    quantised: set[str] = set()
+    for node in graph.node:
+        if node.op_type != "MatMul" or node.input[1] not in tensors:
+            nodes.append(node)
+            continue
+        activations, weights = node.input
+        if activations not in quantised:
+            nodes += _quantise_tokens(activations)
+        if weights not in quantised:
+            graph.initializer.remove(tensors[weights])
+            graph.initializer.extend(_quantise_columns(tensors[weights]))
+        quantised |= {activations, weights}
+        nodes += _multiply(activations, weights, node.output[0])
+    graph.initializer.extend(
+        [
+            numpy_helper.from_array(np.array(1 / ACTIVATION_LEVELS, np.float32), "step"),
+            numpy_helper.from_array(np.array(128, np.uint8), "zero"),
+        ]
+    )
+    graph.ClearField("node")
+    graph.node.extend(nodes)
+    model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+    return bytes(model.SerializeToString())
+
+
+def _export(network: Network) -> onnx.ModelProto:
+    buffer = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):  # the tracer's notes on constant shapes
+        torch.onnx.export(
+            network,
+            (torch.full((2, 7), 100),),
+            buffer,  # type: ignore[arg-type]
+            input_names=["ids"],
+            output_names=["vectors"],
+            dynamic_axes={"ids": {0: "texts", 1: "tokens"}},
+            opset_version=17,
+            dynamo=False,
+        )
+    return onnx.load_from_string(buffer.getvalue())
+
+
+def _quantise_tokens(name: str) -> list[NodeProto]:
+    return [
+        helper.make_node("Abs", [name], [f"{name}:abs"]),
+        helper.make_node("ReduceMax", [f"{name}:abs"], [f"{name}:peak"], axes=[-1]),
+        helper.make_node("Div", [name, f"{name}:peak"], [f"{name}:unit"]),
+        helper.make_node("QuantizeLinear", [f"{name}:unit", "step", "zero"], [f"{name}:int"]),
+    ]
+
+
+def _quantise_columns(tensor: TensorProto) -> list[TensorProto]:
+    weights = numpy_helper.to_array(tensor)
+    steps = np.maximum(np.abs(weights).max(axis=0), 1e-12) / WEIGHT_LEVELS
+    return [
+        numpy_helper.from_array(np.rint(weights / steps).astype(np.int8), f"{tensor.name}:int"),
+        numpy_helper.from_array(steps.astype(np.float32), f"{tensor.name}:step"),
+    ]
+
+
+def _multiply(activations: str, weights: str, output: str) -> list[NodeProto]:
+    inputs = [f"{activations}:int", f"{weights}:int", "step", f"{weights}:step", "zero"]
+    product = f"{output}:scaled"
+    return [
+        helper.make_node("MatMulIntegerToFloat", inputs, [product], domain="com.microsoft"),
+        helper.make_node("Mul", [product, f"{activations}:peak"], [output]),
+    ]
