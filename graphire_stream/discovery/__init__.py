@@ -1,0 +1,1 @@
+"""Mine and Rank: the deterministic engine. Nothing here does I/O or reads a clock."""

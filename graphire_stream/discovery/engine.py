@@ -1,0 +1,164 @@
+"""The engine: embedded utterances in, changes to a space and events out."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from graphire_stream.contracts.events import Event, NovelIntent
+from graphire_stream.discovery import activity, candidates, cliques, eviction, screens
+from graphire_stream.discovery.arrivals import Arrival
+from graphire_stream.discovery.candidates import Candidate
+from graphire_stream.discovery.clock import DAY
+from graphire_stream.discovery.evidence import RECENT, Examiner
+from graphire_stream.discovery.intents import NovelIntents
+from graphire_stream.discovery.judge import Judge
+from graphire_stream.discovery.space import Lane, Space
+from graphire_stream.model.arrays import Indices, Vectors
+from graphire_stream.model.bundle import Bundle
+from graphire_stream.model.scale import Scale
+
+SMALLEST_STEP, LARGEST_STEP = 16, 256
+STEP_SHARE = 0.015
+"""A step is this share of the stream so far: early ones are prompt, and later ones are cheap."""
+
+UTTERANCES_PER_SEED = 8
+"""The mining budget. Affected nodes beyond it are carried over to later steps."""
+
+REVISITS = 2
+"""Older nodes that are assigned afresh, in turn, for each utterance that arrives."""
+
+REJUDGED_AT = 0.25
+"""An announced intent is ranked and judged again when this share of its wordings is new."""
+
+
+class Assignment(NamedTuple):
+    intent: str
+    """A known intent's name, a novel intent's id, or empty."""
+    status: Literal["known", "novel", "unassigned"]
+
+
+UNASSIGNED = Assignment("", "unassigned")
+
+
+class Engine:
+    """Steps by utterance count and event time, so how the input was batched makes no difference."""
+
+    def __init__(
+        self,
+        space: Space,
+        bundle: Bundle,
+        judge: Judge,
+        ignore: Sequence[str] = (),
+        capacity: int = eviction.CAPACITY,
+    ) -> None:
+        if space.known.fingerprint != bundle.known.fingerprint:
+            space.replace_known(bundle.known, bundle.scale.floor)
+        self.space, self.bundle, self._judge, self._capacity = space, bundle, judge, capacity
+        self.intents = NovelIntents(space, bundle.pair_head)
+        self.ignores = screens.ignore_rules(ignore)
+        self._graph, self._centres = space.graph, space.centres
+        self._examiner = Examiner(space.graph, space.centres, bundle.known, bundle.tuned)
+
+    def ingest(
+        self, arrivals: Iterable[Arrival], vectors: Vectors, lane: Lane = Lane.LIVE
+    ) -> list[Event]:
+        events, pending = [], self.space.pending[lane]
+        for arrival, vector in zip(arrivals, vectors, strict=True):
+            if self.ignores(arrival.text):
+                continue
+            if pending and (arrival.time or 0) - (pending[0][0].time or 0) > DAY:
+                events += self._step(lane)
+            pending.append((arrival, vector))
+            if len(pending) >= SMALLEST_STEP and len(pending) >= self._step_size():
+                events += self._step(lane)
+        return events
+
+    def tick(self) -> list[Event]:
+        """Take a step with what is pending, as when traffic pauses or a file ends."""
+        return [event for lane in Lane if self.space.pending[lane] for event in self._step(lane)]
+
+    def _step(self, lane: Lane) -> Iterator[Event]:
+        space, graph, centres = self.space, self._graph, self._centres
+        stamped, vectors = zip(*space.pending[lane], strict=True)
+        space.pending[lane].clear()
+        position, start = space.position, len(graph)
+        arrivals = space.clocks[lane].advance(stamped, may_rewind=lane == Lane.BACKFILL)
+
+        rows = graph.link(arrivals, np.array(vectors), position, self.bundle.pair_head)
+        new, scale = np.arange(start, len(graph)), self.scale()
+        revisited = np.arange(position * REVISITS, space.position * REVISITS) % len(graph)
+        centres.assign(np.union1d(new, revisited), scale.floor)
+        cliques.mark_affected(graph, centres, new, scale)
+        yield from self.intents.follow(self._hear(rows, arrivals, scale), lane)
+
+        self._examiner.begin_step(scale)
+        for candidate in self._mine(len(arrivals) // UTTERANCES_PER_SEED + 1, scale):
+            evidence = self._examiner.examine(candidate)
+            if confidence := self._judge.confidence_if_new(candidate, evidence):
+                yield from self.intents.announce(candidate.members, confidence, scale.floor, lane)
+        yield from self._rejudge(new, lane)
+        eviction.make_room(space, scale, self._capacity)
+
+    def _step_size(self) -> float:
+        return min(STEP_SHARE * self.space.position, LARGEST_STEP)
+
+    def _hear(self, rows: Indices, arrivals: Sequence[Arrival], scale: Scale) -> Indices:
+        """Record the novel intents' arrivals. Count them, less doubtful ones and users' repeats."""
+        numbers = self._graph.nodes["intent"][rows] - self._centres.known
+        novel = np.flatnonzero(numbers >= 0)
+        times = np.array([arrivals[place].time for place in novel], np.float64)
+        activity.record(self.space.ledger["activity"], numbers[novel], times, 1)
+        sure = novel[self._centres.fit(rows[novel]) >= scale.reach].tolist()
+        voices = {(numbers[place], arrivals[place].user or -place): place for place in sure}
+        return self.space.per_novel(rows[list(voices.values())])
+
+    def _mine(self, budget: int, scale: Scale) -> Iterator[Candidate]:
+        graph, promise = self._graph, self._graph.nodes["promise"]
+        for seed in cliques.most_promising(graph, 2 * budget).tolist():
+            if not budget or not promise[seed]:
+                continue
+            budget, promise[seed] = budget - 1, 0
+            if (clique := cliques.clique_around(graph, seed)) is None:
+                continue
+            if candidate := candidates.grow(graph, self._centres, clique, scale):
+                promise[candidate.members] = 0
+                if not screens.asks_for_nothing(graph, candidate.members):
+                    yield candidate
+
+    def _rejudge(self, new: Indices, lane: Lane) -> Iterator[Event]:
+        centres, growth = self._centres, self.space.ledger["wordings_since_judged"]
+        growth += self.space.per_novel(new)
+        due = growth >= np.maximum(4, REJUDGED_AT * centres.counts[centres.known :])
+        growth[due] = 0
+        for intent in (centres.known + np.flatnonzero(due)).tolist():
+            self.intents.refresh(intent - centres.known)
+            if (rival := centres.nearest_novel(centres.vectors[intent], but=intent)) is None:
+                continue
+            older, younger = sorted((intent - centres.known, rival - centres.known))
+            if not (self.intents[older].status.is_open and self.intents[younger].status.is_open):
+                continue
+            candidate = candidates.reconsider(self._graph, centres, intent)
+            if candidate and self._judge.is_repeat(candidate, self._examiner.examine(candidate)):
+                yield self.intents.merge(older, younger, lane)
+
+    def scale(self) -> Scale:
+        """The known intents' scale. Without any, the bundle's, fitted to the traffic's breadth."""
+        scale = self.bundle.scale
+        if len(self.bundle.known) > 1 or len(self._graph) < 2:
+            return scale
+        mean = self._graph.vectors[-RECENT:].mean(axis=0)
+        # One dominant topic must not shrink the scale until its own parts look like intents.
+        return scale.with_background(max(1 - float(mean @ mean), 0.75 * scale.background))
+
+    def assignments(self, vectors: Vectors) -> list[Assignment]:
+        """Where these vectors belong now."""
+        known = (Assignment(name, "known") for name in self.space.known.names)
+        table = [*known, *map(_assignment, self.intents), UNASSIGNED]
+        return [table[i] for i in self._centres.nearest(vectors, self.scale().floor).tolist()]
+
+
+def _assignment(intent: NovelIntent) -> Assignment:
+    if intent.name and intent.status.is_known:
+        return Assignment(intent.name, "known")
+    return Assignment(intent.intent_id, "novel")

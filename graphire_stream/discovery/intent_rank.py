@@ -1,0 +1,47 @@
+"""Rank: choose the utterances and the words that stand for an intent."""
+
+from collections import Counter
+
+import numpy as np
+
+from graphire_stream.discovery import wording
+from graphire_stream.discovery.graph import Graph
+from graphire_stream.model.arrays import Floats, Indices
+from graphire_stream.model.pair_head import PairHead
+
+ITERATIONS = 30
+KEYWORDS = 5
+BACKGROUND_NODES = 4096
+
+
+def intent_rank(weights: Floats) -> Floats:
+    """Rank a group's utterances by how central each is (equation 2 of the paper).
+
+    The equation has no normalisation, so its fixed point is the leading eigenvector of `weights`.
+    A loop at each node leaves that vector as it is, and stops the iteration from oscillating.
+    """
+    ranks: Floats = np.ones(len(weights))
+    for _ in range(ITERATIONS):
+        ranks = weights @ ranks + ranks
+        ranks /= ranks.sum()
+    return ranks
+
+
+def rank(graph: Graph, rows: Indices, pair_head: PairHead) -> Indices:
+    """Order nodes by IntentRank, best first, with the pair head's probabilities as weights."""
+    vectors = graph.vectors[rows]
+    weights = pair_head((vectors @ vectors.T).astype(np.float64))
+    np.fill_diagonal(weights, 0)
+    return rows[np.argsort(-intent_rank(weights), kind="stable")]
+
+
+def keywords(graph: Graph, rows: Indices) -> list[str]:
+    """The words that these nodes use often and other traffic seldom does."""
+    usual = wording.stem_shares(graph.nodes["stems"][-BACKGROUND_NODES:])
+    uses = Counter(w for row in rows.tolist() for w in dict.fromkeys(graph.wordings[row].split()))
+    scores = {
+        word: count * -np.log(0.5 * usual[wording.stem(word)] + 0.001)
+        for word, count in uses.items()
+        if count > 1 and word != wording.NUMBER and word not in wording.FUNCTION_WORDS
+    }
+    return sorted(scores, key=lambda word: -scores[word])[:KEYWORDS]

@@ -1,0 +1,113 @@
+"""The words of an utterance: what makes two of them one wording, and what makes one a mere turn.
+
+The word lists are English, with the commonest German, French and Spanish turns. Everything that
+does not consult them works in any script.
+"""
+
+import re
+import zlib
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from graphire_stream.model.arrays import Mask
+
+STEMS = 16
+"""How many of an utterance's distinct stems the graph keeps."""
+
+STEM_BINS = 8192
+STEM_CHARS = 5
+NUMBER = "0"
+
+CHARS_PER_TYPO = 12
+"""So "turn on the lights" and "turn off the lights", two edits apart, stay two wordings."""
+
+MAX_TYPOS = 3
+MAX_WORDING_CHARS = 400
+
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])+")
+_HAS_DIGIT = re.compile(r"\d").search
+
+NUMBER_WORDS = frozenset(
+    """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety
+    hundred thousand million""".split()
+)
+
+FILLERS = frozenset(
+    """um umm uh uhh uhm er erm hm hmm ah oh eh hey hi hello please pls plz kindly ok okay so well
+    just actually basically yeah thanks thx alexa siri bitte danke äh ähm euh merci
+    gracias""".split()
+)
+
+TURN_WORDS = FILLERS | frozenset(
+    """0 yes yep yup ya yea no nope nah not sure right alright correct exactly indeed absolutely
+    definitely certainly course fine good great perfect nice cool awesome excellent wonderful
+    sounds sound seems works work suits thank appreciate appreciated lot much very really bye
+    goodbye later all everything nothing else more enough now ahead go proceed continue confirm
+    confirmed maybe wrong sorry got need needed want like help assistance next last
+    monday tuesday wednesday thursday friday saturday sunday today tomorrow tonight yesterday
+    january february march april may june july august september october november december
+    morning afternoon evening night noon week month days oclock pm half past quarter first second
+    third people person persons dollars email number
+    ja nein genau gut klar tschüss hallo oui non daccord bonjour si sí vale hola adiós""".split()
+)
+
+FUNCTION_WORDS = frozenset(
+    """a an the i im id ill ive me my we us our you your youre youve it its that thats thatll this
+    these those there is am are was be been do does dont did will would wont should can could have
+    has had to of for on in at from with and or but then about as by if what whats how""".split()
+)
+
+
+def wording(text: str) -> str:
+    """Reduce a text to what a rewording would change: no case, marks, fillers or digit values."""
+    found = _WORD.findall(
+        text[:MAX_WORDING_CHARS].casefold().replace("'", "").replace("\u2019", "")
+    )
+    kept: list[str] = []
+    for word in found:
+        if word in NUMBER_WORDS or (not word.isalpha() and _HAS_DIGIT(word)):
+            if kept[-1:] != [NUMBER]:
+                kept.append(NUMBER)
+        elif word not in FILLERS and kept[-1:] != [word]:
+            kept.append(word)
+    return " ".join(kept)
+
+
+def differ_by_typos(first: Sequence[str], second: Sequence[str]) -> Mask:
+    """For each pair of wordings, whether a slip or two explains their difference."""
+    edits = process.cpdist(first, second, scorer=OSA.distance, score_cutoff=MAX_TYPOS)
+    lengths = np.fromiter(map(len, first), np.int64, len(first))
+    close: Mask = edits <= np.minimum(lengths // CHARS_PER_TYPO, MAX_TYPOS)
+    return close
+
+
+def stems(wordings: Sequence[str]) -> NDArray[np.uint16]:
+    """Hash each wording's distinct stems into a row. Zero pads a row and is no stem."""
+    rows = []
+    for text in wordings:
+        row = list(dict.fromkeys(map(stem, text.split())))[:STEMS]
+        rows.append(row + [0] * (STEMS - len(row)))
+    return np.array(rows, np.uint16).reshape(-1, STEMS)
+
+
+def stem(word: str) -> int:
+    return zlib.crc32(word[:STEM_CHARS].encode()) % (STEM_BINS - 1) + 1
+
+
+def stem_shares(rows: NDArray[np.uint16]) -> NDArray[np.float32]:
+    """For each stem, the share of the rows that have it."""
+    counts = np.bincount(rows.ravel(), minlength=STEM_BINS).astype(np.float32)
+    counts[0] = 0
+    return counts / np.float32(max(1, len(rows)))
+
+
+def is_turn(text: str) -> bool:
+    """Whether a wording asks for nothing: "yes that works", "tomorrow at 0"."""
+    words = set(text.split()) - FUNCTION_WORDS
+    return words <= TURN_WORDS and (bool(words) or text.count(" ") < 2)
