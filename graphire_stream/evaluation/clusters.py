@@ -1,0 +1,68 @@
+"""The paper's Table 4: group the test utterances, and compare the groups with their intents."""
+
+from itertools import islice
+
+import faiss
+import networkx as nx
+import numpy as np
+from sklearn import metrics
+
+from graphire_stream.discovery.judge import Judge
+from graphire_stream.model.arrays import Indices, Vectors
+from graphire_stream.model.bundle import Bundle
+from graphire_stream.model.known import KnownIntents
+from graphire_stream.model.pair_head import PairHead
+from graphire_stream.training.episodes import Episode
+from graphire_stream.training.scenarios import Line
+
+MINIMUM_SIZES = (1, 5, 10, 15)
+NO_GROUP = -1
+
+MAX_CLIQUES = 2_000_000
+"""Their number can be exponential. Past this many, the paper's method is cut short."""
+
+
+def kmeans(vectors: Vectors, count: int, seed: int) -> Indices:
+    model = faiss.Kmeans(vectors.shape[1], count, nredo=5, seed=seed, min_points_per_centroid=1)
+    model.train(vectors)
+    return np.asarray(model.assign(vectors)[1])
+
+
+def paper_cliques(vectors: Vectors, pair_head: PairHead, seed: int) -> tuple[Indices, bool]:
+    """All pairs, edges above 0.5, maximal cliques, and each utterance to one of its cliques at random.
+
+    Also return whether every clique was listed.
+    """
+    graph = nx.from_numpy_array(np.triu(pair_head(vectors @ vectors.T) > 0.5, k=1), edge_attr=None)
+    rng, cliques = np.random.default_rng(seed), nx.find_cliques(graph)
+    groups, draws = np.full(len(vectors), NO_GROUP), np.full(len(vectors), -1.0)
+    for number, clique in enumerate(islice(cliques, MAX_CLIQUES)):
+        members, draw = np.array(clique), rng.random(len(clique))
+        won = draw > draws[members]
+        groups[members[won]], draws[members[won]] = number, draw[won]
+    return groups, next(cliques, None) is None
+
+
+def engine_groups(test: KnownIntents, bundle: Bundle, seed: int) -> Indices:
+    """Stream the utterances in random order. Only the novel intents count as groups."""
+    order = np.random.default_rng(seed).permutation(len(test.texts))
+    traffic = [Line(test.texts[n], test.names[test.labels[n]], "novel") for n in order]
+    engine, _ = Episode(bundle, traffic, test.vectors[order]).play(Judge(bundle.novelty, 0.5))
+    numbers = {intent.intent_id: number for number, intent in enumerate(engine.intents)}
+    return np.array(
+        [numbers.get(given.intent, NO_GROUP) for given in engine.assignments(test.vectors)]
+    )
+
+
+def score_groups(labels: Indices, groups: Indices, minimum: int) -> dict[str, float | None]:
+    """Small groups are discarded, which flatters the scores, so `coverage` is what remains."""
+    _, numbers, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    kept = (groups != NO_GROUP) & (sizes[numbers] >= minimum)
+    scores = [None] * 3
+    if kept.any():
+        scores = metrics.homogeneity_completeness_v_measure(labels[kept], groups[kept])
+    dominant = {np.bincount(labels[groups == group]).argmax() for group in np.unique(groups[kept])}
+    return dict(zip(("homogeneity", "completeness", "v_measure"), scores, strict=True)) | {
+        "intent_recall": len(dominant) / len(np.unique(labels)),
+        "coverage": float(kept.mean()),
+    }

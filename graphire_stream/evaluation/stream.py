@@ -1,0 +1,92 @@
+"""Score alerts on a scenario: was each hidden intent announced once, early, and nothing else?"""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from scipy.optimize import linear_sum_assignment
+from sklearn import metrics
+
+from graphire_stream.contracts.events import EventType
+from graphire_stream.discovery.engine import Assignment
+from graphire_stream.discovery.judge import Judge
+from graphire_stream.training.episodes import SPACING, START, Episode
+from graphire_stream.training.scenarios import Line
+from graphire_stream.training.verdicts import judge_alert
+
+Figures = dict[str, float | None]
+
+
+@dataclass(frozen=True)
+class Alert:
+    position: int
+    """The last utterance that had arrived."""
+    examples: list[int]
+
+
+def evaluate_stream(episode: Episode, sensitivity: float = 0.5) -> Figures:
+    engine, events = episode.play(Judge(episode.bundle.novelty, sensitivity))
+    alerts = [
+        Alert(
+            round((event.time.timestamp() - START) / SPACING),
+            [int(example.id) for example in event.data.examples],
+        )
+        for event in events
+        if event.type == EventType.DISCOVERED
+    ]
+    assignments = engine.assignments(episode.vectors)
+    return score_alerts(alerts, episode.traffic) | score_grouping(assignments, episode.traffic)
+
+
+def score_alerts(alerts: Iterable[Alert], traffic: Sequence[Line]) -> Figures:
+    positions = defaultdict(list)
+    for position, line in enumerate(traffic):
+        if line.kind == "novel":
+            positions[line.intent].append(position)
+
+    outcomes: Counter[str] = Counter()
+    delays: dict[str, int] = {}
+    for alert in alerts:
+        outcome, intent = judge_alert([traffic[n] for n in set(alert.examples)], delays)
+        outcomes[outcome] += 1
+        if outcome == "hit":
+            delays[intent] = bisect_right(positions[intent], alert.position)
+
+    # Out-of-scope rows hold real topics that have no label, so alerts on them are not judged.
+    hits, judged = len(delays), outcomes.total() - outcomes["noise"]
+    return {
+        "alert_f1": 2 * hits / (judged + len(positions)) if positions else None,
+        "precision": hits / max(1, judged),
+        "recall": hits / max(1, len(positions)),
+        "median_delay": median(delays.values()) if delays else None,
+        "false_per_10k": (judged - hits) / len(traffic) * 10_000,
+        "novel_intents": len(positions),
+        **{outcome: outcomes[outcome] for outcome in ("hit", "repeat", "known", "junk", "noise")},
+    }
+
+
+def score_grouping(assignments: Sequence[Assignment], traffic: Sequence[Line]) -> Figures:
+    """Score the final grouping of the novel utterances, and of the known and novel together.
+
+    An utterance is a group of its own when it is unassigned, or novel yet given to a known intent.
+    """
+    figures: Figures = {}
+    for name, kinds in (("novel", {"novel"}), ("all", {"novel", "known"})):
+        pairs = [
+            (line.intent, f"in {given.intent}" if given.status in kinds else f"alone {n}")
+            for n, (line, given) in enumerate(zip(traffic, assignments, strict=True))
+            if line.kind in kinds
+        ]
+        if pairs:
+            truth, groups = zip(*pairs, strict=True)
+            figures[f"{name}_acc"] = matched_accuracy(truth, groups)
+            figures[f"{name}_ari"] = metrics.adjusted_rand_score(truth, groups)
+    return figures
+
+
+def matched_accuracy(truth: Sequence[object], groups: Sequence[object]) -> float:
+    """Accuracy under the best one-to-one match of groups to intents."""
+    table = metrics.cluster.contingency_matrix(truth, groups)
+    return float(table[linear_sum_assignment(-table)].sum() / len(truth))

@@ -1,0 +1,51 @@
+"""Prepare a team's labelled examples: cleaned, without repeats or contradictions, and embedded."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from graphire_stream.contracts.errors import InputError
+from graphire_stream.discovery.arrivals import is_fallback
+from graphire_stream.model.bundle import Embed
+from graphire_stream.model.cleaning import clean_text
+from graphire_stream.model.known import KnownIntents
+from graphire_stream.training.scenarios import Labelled
+
+MAX_EXAMPLES = 200
+"""Of one intent. A larger sample would move its centre by less than 0.005 in cosine."""
+
+
+@dataclass(frozen=True)
+class Examples:
+    by_intent: dict[str, list[str]]
+    contradictions: int
+    """Texts that had several labels. Each kept its commonest, or was dropped on a tie."""
+
+    @classmethod
+    def prepare(cls, rows: Iterable[Labelled]) -> Self:
+        votes: dict[str, Counter[str]] = defaultdict(Counter)
+        for row in rows:
+            if not is_fallback(row.intent) and (text := clean_text(row.text)):
+                votes[text][row.intent] += 1
+        by_intent = defaultdict(list)
+        for text, labels in sorted(votes.items()):
+            (intent, most), *others = labels.most_common(2)
+            if not others or others[0][1] < most:
+                by_intent[intent].append(text)
+        if not by_intent:
+            raise InputError(
+                "No labelled example is left once fallback labels and contradictions are set aside."
+            )
+        rng = random.Random(0)
+        sampled = {
+            intent: rng.sample(texts, min(len(texts), MAX_EXAMPLES))
+            for intent, texts in sorted(by_intent.items())
+        }
+        return cls(sampled, sum(len(labels) > 1 for labels in votes.values()))
+
+    def embed(self, embed: Embed) -> KnownIntents:
+        texts = [text for texts in self.by_intent.values() for text in texts]
+        intents = [intent for intent, texts in self.by_intent.items() for _ in texts]
+        return KnownIntents.group(texts, intents, embed(texts))

@@ -1,0 +1,161 @@
+"""Transfer: from a team's known intents to a bundle.
+
+Training runs in two parts. The first leaves some intents out, and they stand for those yet to be
+discovered: they show whether tuning helps, and what an unseen intent looks like afterwards. The
+second part makes it up to them.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import sqrt
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+from graphire_stream.model.arrays import Floats, Indices, Mask, Vectors
+from graphire_stream.model.bundle import Bundle
+from graphire_stream.model.calibration import calibrate
+from graphire_stream.model.checkpoint import Checkpoint, EncoderSource
+from graphire_stream.model.encoder import Device, Encoder, choose_device
+from graphire_stream.model.known import KnownIntents
+from graphire_stream.model.scale import Scale
+from graphire_stream.training.finetune import FineTuner
+from graphire_stream.training.labels import Examples
+from graphire_stream.training.losses import Loss
+
+MIN_INTENTS = 8
+"""With fewer, too few can be held out to show that tuning does no harm, so none is done."""
+
+HELD_OUT = 0.2
+FIRST_PART = 0.7
+BLENDS = (0.7, 0.35)
+"""Shares of the tuned weights to mix with the untuned, in order of preference."""
+
+SCORED_EXAMPLES = 1500
+
+OnProgress = Callable[[int, int], None]
+"""Called with the steps done and their total."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    encoder: EncoderSource | None = None
+    """Unset for the default bundle's."""
+    loss: Loss = "supervised"
+    steps: int | None = None
+    seed: int = 0
+    device: Device = "auto"
+
+
+def train(
+    examples: Examples,
+    default: Bundle,
+    recipe: Recipe,
+    encoder_folder: Path,
+    on_progress: OnProgress = lambda done, total: None,
+) -> Bundle:
+    """Return the best bundle found. Tuned weights, if they help, are saved in `encoder_folder`."""
+    checkpoint = Checkpoint.fetch(recipe.encoder or default.encoder)
+    known = examples.embed(Encoder(checkpoint, recipe.device).embed)
+    untuned = replace(default, encoder=checkpoint.source).knowing(known, prior=not recipe.encoder)
+
+    held_out = _hold_out(known, recipe.seed)
+    rows = np.flatnonzero(np.isin(known.labels, held_out))
+    rows = rows[:: -(-len(rows) // SCORED_EXAMPLES) or 1]
+    trial = known.subset(rows)
+    scores = {"untuned": pair_scores(trial.vectors, trial.labels)}
+    if recipe.encoder:
+        vectors = Encoder(Checkpoint.fetch(default.encoder), recipe.device).embed(trial.texts)
+        scores["default"] = pair_scores(vectors, trial.labels)
+    card = {
+        "base_encoder": checkpoint.source.model_dump(),
+        "intents": len(known),
+        "examples": len(known.texts),
+        "contradictions": examples.contradictions,
+        "held_out": [known.names[intent] for intent in held_out],
+        "scores": scores,
+        "seed": recipe.seed,
+        "novelty_model": default.card.get("novelty_model"),
+    }
+    trainable = np.bincount(known.labels) > 1
+    if trainable.sum() < MIN_INTENTS:
+        reason = f"tuning needs {MIN_INTENTS} intents that have two examples or more"
+        return replace(untuned, card=card | {"not_tuned": reason})
+
+    steps = recipe.steps or _steps(len(known.texts))
+    first_part, done = max(1, round(FIRST_PART * steps)), iter(range(1, steps + 1))
+    is_held_out = np.isin(np.arange(len(known)), held_out)
+    device = choose_device(recipe.device)
+    tuner = FineTuner(checkpoint, known, untuned.pair_head, recipe.loss, device, recipe.seed)
+    tuner.train(
+        1.0 * (trainable & ~is_held_out), first_part, lambda: on_progress(next(done), steps)
+    )
+
+    for blend in BLENDS:
+        with tuner.blended(blend):
+            after = replace(trial, vectors=tuner.embed(rows))
+        scores["tuned"] = pair_scores(after.vectors, after.labels)
+        if scores["tuned"]["auc"] >= scores["untuned"]["auc"]:
+            break
+    else:
+        return replace(untuned, card=card | {"not_tuned": "tuning made held-out intents worse"})
+
+    if steps > first_part:
+        chances = trainable / np.where(is_held_out, is_held_out.sum(), (~is_held_out).sum())
+        tuner.train(chances, steps - first_part, lambda: on_progress(next(done), steps))
+    with tuner.blended(blend):
+        tuner.network.save(encoder_folder)
+    source = EncoderSource(name=str(encoder_folder), prefix=checkpoint.prefix)
+    return replace(
+        untuned,
+        encoder=source,
+        known=examples.embed(Encoder(Checkpoint.fetch(source), recipe.device).embed),
+        pair_head=tuner.distance.pair_head(),
+        scale=_carry_over(untuned.scale, trial, after),
+        tuned=True,
+        card=card | {"loss": recipe.loss, "steps": steps, "blend": blend},
+    )
+
+
+def all_pairs(vectors: Vectors, labels: Indices) -> tuple[Mask, Floats]:
+    """For each pair, whether it shares an intent, and its cosine."""
+    upper = ~np.tri(len(labels), dtype=bool)
+    return (labels[:, None] == labels)[upper], (vectors @ vectors.T)[upper]
+
+
+def pair_scores(vectors: Vectors, labels: Indices) -> dict[str, float]:
+    """How well the cosine tells the pairs that share an intent from all the others."""
+    same, cosines = all_pairs(vectors, labels)
+    if same.all() or not same.any():
+        return {}
+    return {
+        "auc": round(roc_auc_score(same, cosines), 4),
+        "average_precision": round(average_precision_score(same, cosines), 4),
+    }
+
+
+def _steps(examples: int) -> int:
+    """Four passes over a small set, and fewer over a large one: more only makes it forget."""
+    return round(max(10, min(examples / 16, 3 * sqrt(examples), 600)))
+
+
+def _hold_out(known: KnownIntents, seed: int) -> Indices:
+    """Choose the intents to score on. When nothing will be tuned, that is all of them."""
+    eligible = np.flatnonzero(np.bincount(known.labels) > 1)
+    if len(eligible) < MIN_INTENTS:
+        return eligible
+    count = min(max(3, round(HELD_OUT * len(eligible))), 100)
+    return np.sort(np.random.default_rng(seed).choice(eligible, count, replace=False))
+
+
+def _carry_over(untuned: Scale, before: KnownIntents, after: KnownIntents) -> Scale:
+    """The scale of unseen intents. Those that were trained on look far tighter.
+
+    The held-out intents are few, so they give only the change that tuning makes.
+    """
+    old, new = calibrate(before, None), calibrate(after, None)
+    if not old or not new:
+        return untuned
+    scale = {k: v * getattr(new[1], k) / getattr(old[1], k) for k, v in untuned}
+    return Scale(**scale | {"spread": min(scale["spread"], 0.95)})

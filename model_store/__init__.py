@@ -1,0 +1,1 @@
+"""The default bundle, and the recipe that fits it."""

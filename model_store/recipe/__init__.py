@@ -1,0 +1,1 @@
+"""Fit the default bundle on public labelled sets. See docs/models.md."""
