@@ -1,0 +1,1 @@
+"""State in RocksDB. This is the one place that commits."""

@@ -1,0 +1,121 @@
+"""A space as rows of the database. Only the rows that changed are written again."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from graphire_stream.discovery.arrivals import Arrival
+from graphire_stream.discovery.centres import Centres
+from graphire_stream.discovery.clock import Clock
+from graphire_stream.discovery.graph import NODE, Graph
+from graphire_stream.discovery.space import LEDGER, Dossier, Space
+from graphire_stream.model.arrays import Vectors
+from graphire_stream.model.known import KnownIntents
+from graphire_stream.store.database import Changes, Database
+
+HEAD, PENDING, CENTROIDS = b"space", b"pending", b"centroids"
+NODES, UTTERANCES = b"node/", b"utterance/"
+LEDGERS, ANCHORS, DOSSIERS = b"ledger/", b"anchor/", b"dossier/"
+
+
+class Head(BaseModel):
+    clocks: list[Clock]
+    pending: list[list[Arrival]]
+
+
+def numbered(prefix: bytes, number: int) -> bytes:
+    return prefix + number.to_bytes(8)
+
+
+def to_half(vectors: Any) -> bytes:
+    return np.asarray(vectors, "<f2").tobytes()
+
+
+def from_half(data: bytes, dimension: int) -> Vectors:
+    return np.frombuffer(data, "<f2").astype(np.float32).reshape(-1, dimension)
+
+
+class Snapshot:
+    """Remembers a space as it was last written, so the engine need not track what it touches."""
+
+    def __init__(self) -> None:
+        self._tables: dict[bytes, NDArray[np.uint8]] = {}
+        self._dossiers: list[Dossier] = []
+        self._graph: tuple[Graph, int] | None = None
+        self._centroids: Vectors | None = None
+        self._utterances = 0
+
+    def read(self, database: Database, name: str, known: KnownIntents) -> Space:
+        dimension = known.vectors.shape[1]
+
+        def table(prefix: bytes, dtype: Any) -> NDArray[Any]:
+            return np.frombuffer(bytearray().join(row for _, row in database.scan(prefix)), dtype)
+
+        head = Head.model_validate_json(database.get(HEAD) or b"")
+        waiting = iter(from_half(database.get(PENDING) or b"", dimension))
+        utterances = [row for _, row in database.scan(UTTERANCES)]
+        graph = Graph(
+            table(NODES, NODE),
+            from_half(b"".join(row[: 2 * dimension] for row in utterances), dimension),
+            [tuple(json.loads(row[2 * dimension :])) for row in utterances],
+            table(CENTROIDS, "<f4").reshape(-1, dimension),
+        )
+        space = Space(
+            name,
+            known,
+            graph,
+            Centres(graph, known.sums, table(ANCHORS, "<f4").reshape(-1, dimension)),
+            [Dossier.model_validate_json(row) for _, row in database.scan(DOSSIERS)],
+            table(LEDGERS, LEDGER),
+            head.clocks,
+            [[(arrival, next(waiting)) for arrival in lane] for lane in head.pending],
+        )
+        self._graph, self._utterances = (graph, graph.generation), len(graph)
+        self._centroids, self._dossiers = graph.index.centroids, list(space.dossiers)
+        self._tables = {prefix: rows.copy() for prefix, rows in _tables(space)}
+        return space
+
+    def changes(self, space: Space) -> tuple[Changes, list[bytes]]:
+        """What to write, and the prefixes to clear first."""
+        graph, clear = space.graph, []
+        if self._graph != (graph, graph.generation):
+            clear, self._graph, self._utterances = [NODES, UTTERANCES], (graph, graph.generation), 0
+            self._tables.pop(NODES, None)
+        head = Head(clocks=space.clocks, pending=[[a for a, _ in lane] for lane in space.pending])
+        changes: Changes = {
+            HEAD: head.model_dump_json().encode(),
+            PENDING: to_half([vector for lane in space.pending for _, vector in lane]),
+        }
+        if self._centroids is not graph.index.centroids:
+            self._centroids = graph.index.centroids
+            changes[CENTROIDS] = self._centroids.astype("<f4").tobytes()
+        halves = graph.vectors[self._utterances :].astype("<f2")
+        for row, vector in enumerate(halves, self._utterances):
+            changes[numbered(UTTERANCES, row)] = (
+                vector.tobytes() + json.dumps(graph.quotes[row]).encode()
+            )
+        self._utterances = len(graph)
+
+        for prefix, rows in _tables(space):
+            old = self._tables.get(prefix, rows[:0])
+            changed = np.flatnonzero((rows[: len(old)] != old).any(axis=1)).tolist()
+            for row in (*changed, *range(len(old), len(rows))):
+                changes[numbered(prefix, row)] = rows[row].tobytes()
+            self._tables[prefix] = rows.copy()
+        for number, dossier in enumerate(space.dossiers):
+            if number >= len(self._dossiers) or dossier is not self._dossiers[number]:
+                changes[numbered(DOSSIERS, number)] = dossier.model_dump_json().encode()
+        self._dossiers = list(space.dossiers)
+        return changes, clear
+
+
+def _tables(space: Space) -> Iterator[tuple[bytes, NDArray[np.uint8]]]:
+    """The arrays that change in place, with each row as bytes."""
+    anchors = space.centres.anchors[len(space.known) :]
+    yield NODES, space.graph.nodes.view(np.uint8).reshape(-1, NODE.itemsize)
+    yield LEDGERS, space.ledger.view(np.uint8).reshape(-1, LEDGER.itemsize)
+    yield ANCHORS, anchors.view(np.uint8)
