@@ -1,0 +1,1 @@
+"""The first way in and out: files, as people really save them."""
