@@ -1,0 +1,1 @@
+"""The topic contracts and the sample traffic."""
