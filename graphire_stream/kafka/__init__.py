@@ -1,0 +1,1 @@
+"""The second way in and out: Kafka."""

@@ -1,0 +1,78 @@
+"""Faust apps, with the defaults that lose or leak data changed."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
+
+import faust
+import mode
+from faust.transport.drivers import aiokafka as driver
+from faust.types import TP
+
+from graphire_stream.kafka.cluster import Cluster
+
+OnAssigned = Callable[[set[TP]], Awaitable[Mapping[TP, int]]]
+"""Learns a worker's partitions after each rebalance, and says where to read each from."""
+
+
+def credentials(cluster: Cluster) -> Any:
+    settings = cluster.settings
+    if not settings.sasl_username:
+        return cluster.tls and faust.SSLCredentials(cluster.tls)
+    return faust.SASLCredentials(
+        username=settings.sasl_username,
+        password=settings.required("sasl_password").get_secret_value(),
+        mechanism=settings.sasl_mechanism,
+        ssl_context=cluster.tls,
+    )
+
+
+def make_app(
+    cluster: Cluster, group: str, datadir: str, buffer: int, on_assigned: OnAssigned | None = None
+) -> faust.App:
+    """One consumer group. `buffer` is how many messages it reads ahead."""
+
+    class Thread(driver.AIOKafkaConsumerThread):
+        def _create_worker_consumer(self, transport: Any) -> Any:
+            consumer = super()._create_worker_consumer(transport)
+            consumer._isolation_level = "read_committed"  # Faust has no setting for this.
+            consumer._fetch_max_wait_ms = 100
+            return consumer
+
+    class Consumer(driver.Consumer):
+        def _new_consumer_thread(self) -> Any:
+            return Thread(self, loop=self.loop, beacon=self.beacon)
+
+        async def seek_to_committed(self) -> Mapping[TP, int]:
+            """A seek anywhere else in a rebalance is overwritten by this one."""
+            committed = await super().seek_to_committed()
+            if on_assigned is None:
+                return committed
+            offsets = await on_assigned(set(self.assignment()))
+            await self.seek_wait(offsets)
+            return offsets
+
+    session = cluster.settings.session_seconds
+    app = faust.App(
+        group,
+        broker=";".join(f"kafka://{address}" for address in cluster.address.split(",")),
+        broker_credentials=credentials(cluster),
+        broker_session_timeout=session,
+        broker_heartbeat_interval=session / 4,
+        broker_request_timeout=max(30, session),
+        broker_rebalance_timeout=25,
+        broker_commit_interval=0.5,
+        broker_max_poll_records=buffer,
+        stream_buffer_maxsize=buffer,
+        stream_recovery_delay=0,
+        stream_wait_empty=False,
+        agent_supervisor=mode.CrashingSupervisor,
+        value_serializer="raw",
+        key_serializer="raw",
+        table_standby_replicas=0,
+        topic_allow_declare=False,
+        topic_disable_leader=True,
+        web_enabled=False,
+        datadir=datadir,
+    )
+    app.transport.Consumer = Consumer
+    return app

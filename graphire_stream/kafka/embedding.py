@@ -1,0 +1,100 @@
+"""The embedder role: utterances and backfill in, batches of vectors out. It holds no state."""
+
+import logging
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+from kafka import OffsetAndMetadata, TopicPartition
+
+from graphire_stream.contracts.errors import RecordError
+from graphire_stream.contracts.events import DeadLetter
+from graphire_stream.discovery.arrivals import Arrival
+from graphire_stream.discovery.space import Lane
+from graphire_stream.kafka import wire
+from graphire_stream.kafka.outlet import Outlet
+from graphire_stream.kafka.records import SourceReader
+from graphire_stream.pipeline.batch import by_space
+from graphire_stream.pipeline.models import Models
+from graphire_stream.pipeline.monitor import Monitor
+
+log = logging.getLogger(__name__)
+
+BACKFILL_LEAD = 8
+"""Messages by which backfill may run ahead of the discoverer. Live traffic waits behind no more."""
+
+
+class Embedding:
+    def __init__(self, models: Models, outlet: Outlet, monitor: Monitor) -> None:
+        self._models, self._outlet, self._monitor = models, outlet, monitor
+        self._cluster = outlet.cluster
+        self._settings = outlet.cluster.settings
+        self._reader = SourceReader(self._settings)
+        self._spaces = set(self._settings.spaces)
+
+    def embed_live(self, messages: Sequence[Any]) -> None:
+        """Return once the vectors and the dead letters are on their topics."""
+        addressed, dead, spans = [], [], dict[tuple[str, int], tuple[int, int]]()
+        with self._monitor.timing("clean"):
+            for m in messages:
+                first, _ = spans.get((m.topic, m.partition), (m.offset, 0))
+                spans[m.topic, m.partition] = (first, m.offset)
+                try:
+                    if found := self._reader.read(
+                        m.topic, m.partition, m.offset, m.timestamp, m.value
+                    ):
+                        self._admit(found[0])
+                        addressed.append(found)
+                except RecordError as error:
+                    letter = DeadLetter(
+                        topic=m.topic, partition=m.partition, offset=m.offset, reason=str(error)
+                    )
+                    dead.append(letter)
+        sources = [(*place, *span) for place, span in spans.items()]
+        for space, arrivals in by_space(addressed).items():
+            self._forward(space, arrivals, Lane.LIVE, sources)
+        self._outlet.bury(dead)
+        self._monitor.read(len(addressed), len(dead))
+
+    def embed_backfill(self, stopping: threading.Event) -> None:
+        """Embed the backfill topic, a message at a time, as fast as the discoverers keep up."""
+        topics = self._cluster.topics
+        with (
+            self._cluster.consumer(topics.name("backfillers")) as consumer,
+            self._cluster.admin() as admin,
+        ):
+            consumer.subscribe([topics.backfill])
+            while not stopping.is_set():
+                for partition, (record,) in consumer.poll(300, max_records=1).items():
+                    place = (record.topic, record.partition, record.offset)
+                    if envelope := self._outlet.open(*place, record.value):
+                        space, arrivals = envelope[0].space, envelope[0].arrivals
+                        sent = self._forward(
+                            space, arrivals, Lane.BACKFILL, [(*place, record.offset)]
+                        )
+                        self._let_catch_up(admin, space, sent, stopping)
+                    consumer.commit({partition: OffsetAndMetadata(record.offset + 1)})
+
+    def _let_catch_up(self, admin: Any, space: str, sent: int, stopping: threading.Event) -> None:
+        topics = self._cluster.topics
+        partition = TopicPartition(topics.embedded, self._outlet.partition_of(space))
+        for _ in range(600):  # Not for ever: the group would take this member for dead.
+            read = self._cluster.committed(admin, topics.name("discoverers"), [partition])[
+                partition
+            ]
+            if sent - read < BACKFILL_LEAD or stopping.wait(0.1):
+                return
+
+    def _forward(
+        self, space: str, arrivals: list[Arrival], lane: Lane, sources: wire.Sources
+    ) -> int:
+        with self._monitor.timing("embed"):
+            batch = self._models.embedder(space).batch(space, arrivals, lane)
+        return self._outlet.to_discoverer(space, list(wire.encode(batch, sources)))
+
+    def _admit(self, space: str) -> None:
+        if space not in self._spaces and len(self._spaces) >= self._settings.max_spaces:
+            raise RecordError(
+                f"its space is one more than max_spaces ({self._settings.max_spaces})"
+            )
+        self._spaces.add(space)
