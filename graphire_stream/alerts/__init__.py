@@ -1,0 +1,1 @@
+"""Carry events to people: through Apprise, to Alertmanager, or to a webhook."""
