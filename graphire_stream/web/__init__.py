@@ -1,0 +1,1 @@
+"""The review page, its JSON API and the monitoring endpoints."""
