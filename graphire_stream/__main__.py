@@ -1,0 +1,3 @@
+from graphire_stream.cli.main import main
+
+main()

@@ -1,0 +1,155 @@
+"""`graphire discover` and `graphire demo`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from importlib import resources
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from graphire_stream.cli import options, terminal
+from graphire_stream.contracts.events import Event, EventType
+from graphire_stream.contracts.settings import Settings
+from graphire_stream.files.event_log import EventLog
+from graphire_stream.files.outputs import check_outputs, write_csv
+from graphire_stream.files.problems import Problems
+from graphire_stream.files.report import Report, when
+
+if TYPE_CHECKING:
+    from graphire_stream.files.traffic import Addressed, Traffic
+    from graphire_stream.pipeline.spaces import Spaces
+
+OUTPUTS = ("events", "assignments", "report")
+TABLE_ROWS = 50
+
+
+@click.command()
+@options.with_settings("state", *OUTPUTS, "device")
+def demo(settings: Settings) -> None:
+    """Watch new intents being found in a bundled sample."""
+    sample = Path(str(resources.files("graphire_stream.streams") / "sample"))
+    terminal.notes.print(
+        "A grocery assistant knows twelve intents. Here are three days of its traffic.\n"
+        "The first run downloads the encoder (90 MB) and converts it.\n"
+    )
+    chosen = {name: getattr(settings, name) for name in ("state", *OUTPUTS, "device")}
+    run_files(
+        Settings.model_construct(known=sample / "known.csv", **chosen), [sample / "traffic.jsonl"]
+    )
+
+
+@click.command()
+@click.argument("paths", metavar="TRAFFIC...", nargs=-1, required=True, type=options.INPUT)
+@options.with_settings(*options.DISCOVERY, *OUTPUTS, *options.FILES, "intent_column")
+def discover(settings: Settings, paths: Sequence[Path]) -> None:
+    """Find new intents in files of utterances.
+
+    TRAFFIC is CSV, TSV, JSON, JSON Lines, Parquet, xlsx or plain lines, or - for standard input.
+    """
+    run_files(settings, paths)
+
+
+def run_files(settings: Settings, paths: Sequence[Path]) -> None:
+    from graphire_stream.files.traffic import read_file
+
+    known = [settings.known, *(space.known for space in settings.spaces.values())]
+    check_outputs((getattr(settings, name) for name in OUTPUTS), [*paths, *known, settings.model])
+    problems = Problems()
+    run(settings, [read_file(path, settings, problems) for path in paths], problems, backfill=False)
+
+
+def spool(settings: Settings, sources: Iterable[Iterable["Addressed"]]) -> "Traffic":
+    from graphire_stream.files.traffic import Traffic
+
+    traffic = Traffic(settings)
+    with terminal.notes.status("Reading", refresh_per_second=4):
+        for source in sources:
+            traffic.add(source)
+    return traffic
+
+
+def run(
+    settings: Settings,
+    sources: Iterable[Iterable["Addressed"]],
+    problems: Problems,
+    *,
+    backfill: bool,
+) -> None:
+    from graphire_stream.discovery.space import Lane
+    from graphire_stream.pipeline.models import Models
+    from graphire_stream.pipeline.spaces import CHUNK, Spaces
+
+    models = Models(settings)
+    models.check()
+    with ExitStack() as stack:
+        traffic = stack.enter_context(spool(settings, sources))
+        spaces = stack.enter_context(Spaces(settings, models))
+        with terminal.notes.status("Loading the encoder"):
+            headers = [
+                spaces.open(name).store.header for name in {*spaces.stored(), *traffic.spaces}
+            ]
+        duplicates, resumed = sum(h.duplicates for h in headers), any(h.taken for h in headers)
+        log = settings.events and stack.enter_context(
+            closing(EventLog(settings.events, resume=resumed))
+        )
+
+        def publish(events: list[Event]) -> None:
+            if log:
+                log.write(events)
+            for event in events:
+                if event.type == EventType.DISCOVERED:
+                    line = f"{when(event.time)}  new intent: {terminal.printable(event.data.label)}"
+                    terminal.notes.print(line.strip(), style="green")
+
+        with terminal.progress() as bar:
+            task = bar.add_task("Discovering", total=traffic.count)
+            lane = Lane.BACKFILL if backfill else Lane.LIVE
+            spaces.feed(traffic.in_time_order(CHUNK), publish, lane, lambda n: bar.advance(task, n))
+            spaces.flush(publish)
+        if settings.assignments:
+            write_csv(
+                settings.assignments, ["id", "intent", "status"], _assignments(spaces, traffic)
+            )
+        report = Report(
+            utterances=traffic.count,
+            duplicates=sum(header.duplicates for header in headers) - duplicates,
+            bad_rows=problems.count,
+            first_bad_rows=problems.first,
+            intents={d.name: sorted(d.intents(), key=lambda intent: -intent.size) for d in spaces},
+        )
+    if settings.report:
+        report.write(settings.report)
+    _print(report)
+
+
+def _assignments(spaces: "Spaces", traffic: "Traffic") -> Iterator[tuple[str, str, str]]:
+    from graphire_stream.pipeline.batch import by_space
+
+    for chunk in traffic.as_read(4096):
+        given = {
+            name: iter(spaces[name].assign([arrival.text for arrival in arrivals]))
+            for name, arrivals in by_space(chunk).items()
+        }
+        yield from ((arrival.id, *next(given[name])) for name, arrival in chunk)
+
+
+def _print(report: Report) -> None:
+    rows = [
+        ({"space": space} if len(report.intents) > 1 else {})
+        | {
+            "intent": intent.name or intent.label,
+            "size": intent.size,
+            "first seen": when(intent.first_seen),
+            "confidence": intent.confidence,
+            "nearest known": intent.nearest_known and intent.nearest_known.intent,
+            "id": intent.intent_id,
+        }
+        for space, intents in report.intents.items()
+        for intent in intents
+    ]
+    terminal.print_table(rows[:TABLE_ROWS])
+    if len(rows) > TABLE_ROWS:
+        click.echo(f"These are the first {TABLE_ROWS}. --report writes them all.")
+    click.echo(report.tally())
+    terminal.print_problems(report.bad_rows, report.first_bad_rows)

@@ -1,0 +1,51 @@
+"""The list of commands, and the one place where an error becomes a line and an exit status."""
+
+import os
+import sys
+
+import click
+
+from graphire_stream.cli import discover, evaluate, intents, service, state, train
+from graphire_stream.cli.terminal import printable
+from graphire_stream.contracts.errors import GraphireError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="graphire-stream")
+def graphire() -> None:
+    """Find what users have started asking for that your assistant cannot handle yet."""
+
+
+for command in (
+    discover.demo,
+    discover.discover,
+    train.train,
+    service.serve,
+    service.backfill,
+    service.tail,
+    service.alert,
+    service.review,
+    intents.intents,
+    intents.export,
+    evaluate.evaluate,
+    state.state,
+):
+    graphire.add_command(command)
+
+
+def main() -> None:
+    # The encoder has a thread on each core. Threads within BLAS and FAISS would only spin there.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    try:
+        graphire(prog_name="graphire")
+    except (GraphireError, OSError) as error:
+        filename = getattr(error, "filename", None)
+        message = (
+            f"{filename}: {error.strerror}."
+            if isinstance(error, OSError) and filename
+            else str(error)
+        )
+        click.echo(f"Error: {printable(message)}", err=True)
+        sys.exit(1)

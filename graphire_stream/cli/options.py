@@ -1,0 +1,63 @@
+"""Command-line options, made from the settings so that each is described once."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+import click
+
+from graphire_stream.cli.terminal import start_logging
+from graphire_stream.contracts.settings import Settings
+
+DISCOVERY = ("known", "model", "state", "sensitivity", "ignore", "space", "max_spaces")
+DISCOVERY += ("device", "precision", "retention_days", "retention_count")
+LABELLED = ("text_column", "intent_column", "encoding")
+FIELDS = ("text_column", "id_column", "time_column", "user_column", "space_column")
+FIELDS += ("prediction_column", "date_format", "records")
+FILES = (*FIELDS, "format", "encoding", "since", "until")
+KAFKA = ("broker", "topic_prefix", "tls", "tls_ca", "tls_cert", "tls_key")
+KAFKA += ("sasl_mechanism", "sasl_username")
+WEB = ("host", "port", "public_url", "token")
+
+INPUT = click.Path(path_type=Path, allow_dash=True)
+PATH = click.Path(path_type=Path)
+
+Function = Callable[..., None]
+
+
+def with_settings(*names: str, service: bool = False) -> Callable[[Function], Function]:
+    """Give a command these options, and pass it the resulting `settings`."""
+
+    def decorate(function: Function) -> Function:
+        @functools.wraps(function)
+        def run(config: Path | None, **arguments: Any) -> None:
+            given = {name: arguments.pop(name) for name in dict.fromkeys(names)}
+            settings = Settings.load(
+                config, **{k: v for k, v in given.items() if v not in (None, ())}
+            )
+            start_logging(settings.log_format if service else None)
+            function(settings, **arguments)
+
+        decorated = click.option("--config", type=PATH, help="A TOML file of settings.")(run)
+        for name in reversed(dict.fromkeys(names)):
+            decorated = _option(name)(decorated)
+        return decorated
+
+    return decorate
+
+
+def _option(name: str) -> Callable[[Function], Function]:
+    field = Settings.model_fields[name]
+    kinds = (field.annotation, *get_args(field.annotation))
+    choices = next((get_args(kind) for kind in kinds if get_origin(kind) is Literal), None)
+    shown = field.default not in (None, [], False)
+    metavar = "PATH" if Path in kinds else "N" if {int, float} & set(kinds) else "TEXT"
+    return click.option(
+        f"--{name.replace('_', '-')}",
+        default=None,
+        is_flag=True if field.annotation is bool else None,
+        multiple=get_origin(field.annotation) is list,
+        metavar=f"[{'|'.join(choices)}]" if choices else metavar,
+        help=f"{field.description}{f'  [default: {field.default}]' * shown}",
+    )

@@ -1,0 +1,86 @@
+"""What commands print. Users' text is shown as text: no markup, and no control characters."""
+
+import json
+import logging
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Literal
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.table import Table
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_RECORD_FIELDS = {*vars(logging.makeLogRecord({})), "message"}
+
+notes = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def printable(text: object) -> str:
+    return _CONTROLS.sub(" ", str(text))
+
+
+def progress() -> Progress:
+    columns = (
+        TextColumn("{task.description}"),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+    )
+    return Progress(*columns, console=notes, transient=True, refresh_per_second=4)
+
+
+def print_table(rows: Sequence[Mapping[str, object]]) -> None:
+    """A box on a terminal, and Markdown in a pipe."""
+    if not rows:
+        return
+    terminal = sys.stdout.isatty()
+    table = Table(box=box.SIMPLE_HEAD if terminal else box.MARKDOWN)
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    for name in names:
+        numeric = any(isinstance(row.get(name), int | float) for row in rows)
+        table.add_column(name, justify="right" if numeric else "left", no_wrap=name == "id")
+    for row in rows:
+        table.add_row(*(_cell(row.get(name)) for name in names))
+    Console(markup=False, highlight=False, emoji=False, width=None if terminal else 240).print(
+        table
+    )
+
+
+def print_problems(count: int, first: Iterable[str]) -> None:
+    if count:
+        notes.print(f"{count:,} rows could not be read. The first of them:", style="yellow")
+        for problem in first:
+            notes.print(f"  {printable(problem)}")
+
+
+def start_logging(service_format: Literal["json", "text"] | None) -> None:
+    handler = logging.StreamHandler()
+    if service_format == "json":
+        handler.setFormatter(_JsonLines())
+    elif service_format == "text":
+        handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    logging.basicConfig(handlers=[handler], format="%(message)s", force=True)
+    logging.getLogger("graphire_stream").setLevel(logging.INFO)
+
+
+class _JsonLines(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "message": record.getMessage(),
+            **{name: value for name, value in vars(record).items() if name not in _RECORD_FIELDS},
+        }
+        if record.exc_info:
+            line["traceback"] = self.formatException(record.exc_info)
+        return json.dumps(line, default=str)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}" if abs(value) < 2 else f"{value:,.1f}"
+    return f"{value:,}" if isinstance(value, int) else printable("" if value is None else value)

@@ -1,0 +1,91 @@
+"""Run the real command, and wait for things to happen."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+
+import httpx
+
+COMMAND = [sys.executable, "-m", "graphire_stream"]
+
+
+def graphire(*arguments, ok=True, env=None, **options):
+    result = subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        timeout=400,
+        env=os.environ | (env or {}),
+        check=False,
+        **options,
+    )
+    assert (result.returncode == 0) == ok, result.stdout + result.stderr
+    assert "Traceback" not in result.stderr, result.stderr
+    return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def eventually(condition, seconds=90, explain=lambda: ""):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"It did not happen in {seconds} s.\n{explain()}"
+        time.sleep(0.1)
+    return result
+
+
+class Service:
+    """A `graphire` command that keeps running."""
+
+    def __init__(self, log, *arguments, port=None, env=None):
+        self.log, self.url = log, f"http://127.0.0.1:{port}"
+        command = [*COMMAND, *map(str, arguments), *(["--port", str(port)] if port else [])]
+        with log.open("ab") as file:
+            self.process = subprocess.Popen(command, stdout=file, stderr=file, env=os.environ | (env or {}))
+
+    def output(self):
+        return self.log.read_text("utf-8")
+
+    def get(self, path):
+        try:
+            return httpx.get(self.url + path, timeout=30, trust_env=False)
+        except httpx.TransportError:
+            return httpx.Response(599)
+
+    def until(self, condition, seconds=90):
+        def alive_and_true():
+            assert self.process.poll() is None, self.output()
+            return condition()
+
+        return eventually(alive_and_true, seconds, self.output)
+
+    def ready(self):
+        self.until(lambda: self.get("/readyz").is_success)
+        return self
+
+    def metric(self, name):
+        """The sum over its labels."""
+        lines = (line.rpartition(" ") for line in self.get("/metrics").text.splitlines())
+        return sum(float(value) for key, _, value in lines if key.partition("{")[0] == f"graphire_{name}")
+
+    def committed(self, count, seconds=90):
+        self.until(lambda: self.metric("utterances_total") >= count, seconds)
+        return self
+
+    def stop(self):
+        self.process.terminate()
+        assert self.process.wait(60) == 0, self.output()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
