@@ -13,7 +13,7 @@ from graphire_stream.contracts.records import RecordReader
 from graphire_stream.contracts.settings import Settings
 from graphire_stream.contracts.utterances import Utterance
 from graphire_stream.discovery.arrivals import Arrival, clean
-from graphire_stream.discovery.engine import Assignment
+from graphire_stream.discovery.assignment import Assignment
 from graphire_stream.model.cleaning import clean_text
 from graphire_stream.pipeline.models import Models
 from graphire_stream.pipeline.spaces import CHUNK, Spaces, drain

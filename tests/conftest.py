@@ -15,7 +15,9 @@ from graphire_stream.training.labels import Examples
 from tests.support import sample
 from tests.support.brokers import Deployment, NoidaBroker, TansuBroker
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=100
+)
 settings.load_profile("seeded")
 
 

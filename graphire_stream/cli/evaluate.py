@@ -95,7 +95,12 @@ def paper_options(function: options.Function) -> options.Function:
         options.with_settings("device", "precision", *options.LABELLED),
         recipe_options,
         as_json,
-        click.option("--baseline", default="google-bert/bert-base-uncased", show_default=True),
+        click.option(
+            "--baseline",
+            default="google-bert/bert-base-uncased",
+            show_default=True,
+            help="An encoder, or none.",
+        ),
         click.option(
             "--examples",
             type=click.IntRange(2),
@@ -125,17 +130,10 @@ def pairs(
 ) -> None:
     """The paper's Table 3: predict which pairs share an intent."""
     from graphire_stream.evaluation.pairs import best_threshold, score_pairs
-    from graphire_stream.model.bundle_files import load_bundle
-    from graphire_stream.model.checkpoint import EncoderSource
 
     splits, rows = list(_splits(settings, chosen)), []
     recipe = make_recipe(settings, **chosen)
-    untuned = {
-        "cosine baseline": _embed(
-            EncoderSource(name=baseline), settings.model_copy(update={"precision": "fp32"})
-        ),
-        "cosine, untuned": _embed(recipe.encoder or load_bundle().encoder, settings),
-    }
+    untuned = _baselines("cosine", baseline, settings, recipe)
     for task, split in splits:
         for name, embed in untuned.items():
             scores = score_pairs(split.test.embed(embed), best_threshold(split.train.embed(embed)))
@@ -158,17 +156,10 @@ def pairs(
 def clusters(settings: Settings, baseline: str, *, as_json: bool, **chosen: Any) -> None:
     """The paper's Table 4: group utterances of unseen intents."""
     from graphire_stream.evaluation import clusters
-    from graphire_stream.model.bundle_files import load_bundle
-    from graphire_stream.model.checkpoint import EncoderSource
 
     splits, rows = list(_splits(settings, chosen)), []
     recipe = make_recipe(settings, **chosen)
-    untuned = {
-        "k-means, baseline": _embed(
-            EncoderSource(name=baseline), settings.model_copy(update={"precision": "fp32"})
-        ),
-        "k-means, untuned": _embed(recipe.encoder or load_bundle().encoder, settings),
-    }
+    untuned = _baselines("k-means", baseline, settings, recipe)
     for task, split in splits:
         groupings = {}
         for name, embed in untuned.items():
@@ -180,9 +171,8 @@ def clusters(settings: Settings, baseline: str, *, as_json: bool, **chosen: Any)
         )
         groupings["the paper's cliques" + " (cut short)" * (not whole)] = groups
         bundle, embed = _trained(split.train, settings, recipe)
-        groupings["our engine"] = clusters.engine_groups(
-            split.test.embed(embed), bundle, recipe.seed
-        )
+        test = split.test.embed(embed)
+        groupings["our engine"] = clusters.engine_groups(test, bundle, recipe.seed)
         rows += [
             {
                 "task": task,
@@ -205,6 +195,21 @@ def _splits(settings: Settings, chosen: dict[str, Any]) -> Iterator[tuple[str, "
     sizes = [chosen.pop(name) for name in ("train_intents", "test_intents", "examples")]
     for task in tasks_of(rows):
         yield task, split_intents(rows, task, sizes[0], sizes[1], sizes[2], chosen["seed"])
+
+
+def _baselines(
+    method: str, baseline: str, settings: Settings, recipe: "Recipe"
+) -> dict[str, "Embed"]:
+    """The paper's baseline, unless it is named as none, and our encoder before its training."""
+    from graphire_stream.model.bundle_files import load_bundle
+    from graphire_stream.model.checkpoint import EncoderSource
+
+    embeds, exact = {}, settings.model_copy(update={"precision": "fp32"})
+    if baseline != "none":
+        embeds[f"{method}, baseline"] = _embed(EncoderSource(name=baseline), exact)
+    if not recipe.stack:
+        embeds[f"{method}, untuned"] = _embed(recipe.encoder or load_bundle().encoder, settings)
+    return embeds
 
 
 def _embed(source: "EncoderSource", settings: Settings) -> "Embed":

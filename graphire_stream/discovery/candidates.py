@@ -1,19 +1,23 @@
 """Grow a clique into a candidate. A clique is only a seed: an intent holds dozens of them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from graphire_stream.discovery.arrivals import ANYONE
 from graphire_stream.discovery.centres import Centres
-from graphire_stream.discovery.graph import NO_EDGE, Graph
+from graphire_stream.discovery.graph import Graph
+from graphire_stream.discovery.nodes import NO_EDGE
 from graphire_stream.model.arrays import Floats, Indices, Mask, Vectors, unit
 from graphire_stream.model.scale import Scale
 
 REGION = 160
 """The nodes nearest to a seed, among which it grows. This bounds the cost of a candidate."""
 
-ROUNDS = 4
+ROUNDS = 2
+"""More let a candidate drift into its rival, and measured no better."""
+
 MIN_WORDINGS = 5
 WORDINGS_PER_USER = 2
 """So an intent takes three users at least, and a bot that rephrases itself weighs as one does."""
@@ -34,13 +38,13 @@ class Candidate:
     intent: int | None = None
     """Set when the group is an announced intent, looked at again."""
 
-    @property
+    @cached_property
     def ranked(self) -> Indices:
         """Places in the region of the members, most central first."""
         places = np.flatnonzero(self.inside)
         return places[np.argsort(-self.closeness[places], kind="stable")]
 
-    @property
+    @cached_property
     def members(self) -> Indices:
         return self.region[self.ranked]
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from graphire_stream.discovery.graph import UNASSIGNED, Graph
+from graphire_stream.discovery.graph import Graph
+from graphire_stream.discovery.nodes import UNASSIGNED
 from graphire_stream.model.arrays import Floats, Indices, Vectors, unit
 
-KNOWN_PULL = 10
+KNOWN_PULL = 20
 NOVEL_PULL = 60
 """Traffic moves an intent's centre as much as this many of its anchoring examples would, at most.
 
@@ -66,10 +67,14 @@ class Centres:
         self.move(rows, self.nearest(self._graph.vectors[rows], floor))
 
     def move(self, rows: Indices, intents: Indices | int) -> None:
-        """Make distinct nodes members of the given intents."""
-        column = self._graph.nodes["intent"]
-        moving = column[rows] != intents
-        rows, targets = rows[moving], np.broadcast_to(intents, moving.shape)[moving]
+        """Make distinct nodes members of the given intents.
+
+        Dialogue turns join no novel intent: they are so many that they would carry it off.
+        """
+        column, turns = self._graph.nodes["intent"], self._graph.nodes["turn"][rows]
+        targets = np.where(turns & (intents >= self.known), UNASSIGNED, intents)
+        moving = column[rows] != targets
+        rows, targets = rows[moving], targets[moving]
         touched = np.union1d(column[rows], targets)
         self._tally(rows, -1)
         column[rows] = targets
@@ -88,10 +93,11 @@ class Centres:
         self.move(rows, intent)
         return intent
 
-    def attract(self, intent: int, floor: float) -> None:
-        """Assign afresh the nodes that are near enough to an intent to be its members."""
-        near = self._graph.vectors @ self._centres[intent] > floor
-        self.assign(np.flatnonzero(near & (self._graph.nodes["intent"] != intent)), floor)
+    def attract(self, intent: int, reach: float) -> None:
+        """Move to an intent the nodes within its reach that prefer it. Revisits find the rest."""
+        cosines = self._graph.vectors @ self._centres[intent]
+        near = np.flatnonzero(cosines > reach)
+        self.move(near[cosines[near] > self.fit(near)], intent)
 
     def anchor(self, intent: int, vector: Vectors) -> None:
         self.anchors[intent] = vector

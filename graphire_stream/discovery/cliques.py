@@ -6,7 +6,8 @@ import networkx as nx
 import numpy as np
 
 from graphire_stream.discovery.centres import Centres
-from graphire_stream.discovery.graph import NO_EDGE, Graph
+from graphire_stream.discovery.graph import Graph
+from graphire_stream.discovery.nodes import NO_EDGE
 from graphire_stream.model.arrays import Floats, Indices
 from graphire_stream.model.scale import Scale
 
@@ -17,11 +18,14 @@ MAX_CLIQUES = 8
 CLOSEST = 4
 """The neighbours that speak for a node when its promise is estimated."""
 
-DENSITY_WEIGHT = 0.5
+DENSITY_WEIGHT, HOPE_WEIGHT = 0.5, 0.4
+"""From a sweep of alert F1 under a tight budget, on development seeds."""
 
 
 def mark_affected(graph: Graph, centres: Centres, rows: Indices, scale: Scale) -> None:
-    """Queue new nodes for mining. A close-knit group that fits no intent goes first."""
+    """Queue new nodes for mining. First comes a close-knit group that fits no intent, unless it
+    has been judged before and found nothing like new.
+    """
     edges = graph.nodes["edges"][rows, :CLOSEST]
     linked = (edges != NO_EDGE).all(axis=1) & ~graph.nodes["turn"][rows]
     rows, edges = rows[linked], edges[linked]
@@ -29,13 +33,14 @@ def mark_affected(graph: Graph, centres: Centres, rows: Indices, scale: Scale) -
     misfit = 1 - np.maximum(centres.fit(group), scale.floor).mean(axis=1)
     apart = 1 - np.einsum("ni,nki->nk", graph.vectors[rows], graph.vectors[edges]).mean(axis=1)
     promise: Floats = misfit / (np.maximum(apart, 0) + scale.spread / 2) ** DENSITY_WEIGHT
-    graph.nodes["promise"][rows] = np.maximum(promise, 1e-6)
+    hope = graph.nodes["hope"][group].mean(axis=1)
+    graph.nodes["promise"][rows] = np.maximum(promise * hope**HOPE_WEIGHT, 1e-6)
 
 
 def most_promising(graph: Graph, count: int) -> Indices:
     """The affected nodes to mine now, best first. The rest wait for a later step."""
     promise = graph.nodes["promise"]
-    waiting = np.flatnonzero(promise)
+    waiting = np.flatnonzero(promise > 0)
     if len(waiting) > count:
         waiting = np.sort(waiting[np.argpartition(-promise[waiting], count)[:count]])
     return waiting[np.argsort(-promise[waiting], kind="stable")]

@@ -1,44 +1,37 @@
 """The engine: embedded utterances in, changes to a space and events out."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
 
 import numpy as np
 
-from graphire_stream.contracts.events import Event, NovelIntent
+from graphire_stream.contracts.events import Event
 from graphire_stream.discovery import activity, candidates, cliques, eviction, screens
 from graphire_stream.discovery.arrivals import Arrival
+from graphire_stream.discovery.assignment import NOWHERE, Assignment, assign
 from graphire_stream.discovery.candidates import Candidate
 from graphire_stream.discovery.clock import DAY
-from graphire_stream.discovery.evidence import RECENT, Examiner
+from graphire_stream.discovery.evidence.examiner import RECENT, Examiner
 from graphire_stream.discovery.intents import NovelIntents
 from graphire_stream.discovery.judge import Judge
 from graphire_stream.discovery.space import Lane, Space
-from graphire_stream.model.arrays import Indices, Vectors
+from graphire_stream.discovery.wording import is_turn, wording
+from graphire_stream.model.arrays import Floats, Indices, Vectors
 from graphire_stream.model.bundle import Bundle
+from graphire_stream.model.novelty import Verdict
 from graphire_stream.model.scale import Scale
 
 SMALLEST_STEP, LARGEST_STEP = 16, 256
 STEP_SHARE = 0.015
 """A step is this share of the stream so far: early ones are prompt, and later ones are cheap."""
 
-UTTERANCES_PER_SEED = 8
+SEEDS_PER_STEP = 8
 """The mining budget. Affected nodes beyond it are carried over to later steps."""
 
 REVISITS = 2
 """Older nodes that are assigned afresh, in turn, for each utterance that arrives."""
 
-REJUDGED_AT = 0.25
+REJUDGED_AT = 0.35
 """An announced intent is ranked and judged again when this share of its wordings is new."""
-
-
-class Assignment(NamedTuple):
-    intent: str
-    """A known intent's name, a novel intent's id, or empty."""
-    status: Literal["known", "novel", "unassigned"]
-
-
-UNASSIGNED = Assignment("", "unassigned")
 
 
 class Engine:
@@ -56,16 +49,16 @@ class Engine:
             space.replace_known(bundle.known, bundle.scale.floor)
         self.space, self.bundle, self._judge, self._capacity = space, bundle, judge, capacity
         self.intents = NovelIntents(space, bundle.pair_head)
-        self.ignores = screens.ignore_rules(ignore)
+        self._ignores = screens.ignore_rules(ignore)
         self._graph, self._centres = space.graph, space.centres
-        self._examiner = Examiner(space.graph, space.centres, bundle.known, bundle.tuned)
+        self._examiner = Examiner(space, tuned=bundle.tuned)
 
     def ingest(
         self, arrivals: Iterable[Arrival], vectors: Vectors, lane: Lane = Lane.LIVE
     ) -> list[Event]:
         events, pending = [], self.space.pending[lane]
         for arrival, vector in zip(arrivals, vectors, strict=True):
-            if self.ignores(arrival.text):
+            if self._ignores(arrival.text):
                 continue
             if pending and (arrival.time or 0) - (pending[0][0].time or 0) > DAY:
                 events += self._step(lane)
@@ -85,7 +78,8 @@ class Engine:
         position, start = space.position, len(graph)
         arrivals = space.clocks[lane].advance(stamped, may_rewind=lane == Lane.BACKFILL)
 
-        rows = graph.link(arrivals, np.array(vectors), position, self.bundle.pair_head)
+        head, alike = self.bundle.pair_head, self.bundle.scale.alike
+        rows = graph.link(arrivals, np.array(vectors), position, head, alike)
         new, scale = np.arange(start, len(graph)), self.scale()
         revisited = np.arange(position * REVISITS, space.position * REVISITS) % len(graph)
         centres.assign(np.union1d(new, revisited), scale.floor)
@@ -93,10 +87,11 @@ class Engine:
         yield from self.intents.follow(self._hear(rows, arrivals, scale), lane)
 
         self._examiner.begin_step(scale)
-        for candidate in self._mine(len(arrivals) // UTTERANCES_PER_SEED + 1, scale):
-            evidence = self._examiner.examine(candidate)
-            if confidence := self._judge.confidence_if_new(candidate, evidence):
-                yield from self.intents.announce(candidate.members, confidence, scale.floor, lane)
+        for candidate in self._mine(min(SEEDS_PER_STEP, len(arrivals) // 4 + 1), scale):
+            verdicts = self._weigh(candidate)
+            graph.nodes["hope"][candidate.members] = confidence = float(verdicts[Verdict.NEW])
+            if self._judge.is_new(candidate, verdicts, space):
+                yield from self.intents.announce(candidate.members, confidence, scale.reach, lane)
         yield from self._rejudge(new, lane)
         eviction.make_room(space, scale, self._capacity)
 
@@ -126,6 +121,9 @@ class Engine:
                 if not screens.asks_for_nothing(graph, candidate.members):
                     yield candidate
 
+    def _weigh(self, candidate: Candidate) -> Floats:
+        return self._judge.weigh(candidate, self._examiner.examine(candidate))
+
     def _rejudge(self, new: Indices, lane: Lane) -> Iterator[Event]:
         centres, growth = self._centres, self.space.ledger["wordings_since_judged"]
         growth += self.space.per_novel(new)
@@ -139,7 +137,7 @@ class Engine:
             if not (self.intents[older].status.is_open and self.intents[younger].status.is_open):
                 continue
             candidate = candidates.reconsider(self._graph, centres, intent)
-            if candidate and self._judge.is_repeat(candidate, self._examiner.examine(candidate)):
+            if candidate and self._judge.is_repeat(self._weigh(candidate)):
                 yield self.intents.merge(older, younger, lane)
 
     def scale(self) -> Scale:
@@ -151,14 +149,12 @@ class Engine:
         # One dominant topic must not shrink the scale until its own parts look like intents.
         return scale.with_background(max(1 - float(mean @ mean), 0.75 * scale.background))
 
-    def assignments(self, vectors: Vectors) -> list[Assignment]:
-        """Where these vectors belong now."""
-        known = (Assignment(name, "known") for name in self.space.known.names)
-        table = [*known, *map(_assignment, self.intents), UNASSIGNED]
-        return [table[i] for i in self._centres.nearest(vectors, self.scale().floor).tolist()]
-
-
-def _assignment(intent: NovelIntent) -> Assignment:
-    if intent.name and intent.status.is_known:
-        return Assignment(intent.name, "known")
-    return Assignment(intent.intent_id, "novel")
+    def assignments(self, texts: Sequence[str], vectors: Vectors) -> list[Assignment]:
+        """Where these utterances belong now."""
+        found = zip(texts, assign(self.intents, vectors, self.scale().floor), strict=True)
+        return [
+            NOWHERE
+            if self._ignores(text) or (given.status == "novel" and is_turn(wording(text)))
+            else given
+            for text, given in found
+        ]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphire_stream.discovery.graph import NO_EDGE
+from graphire_stream.discovery.nodes import NO_EDGE
 from graphire_stream.discovery.space import Space
 from graphire_stream.model.scale import Scale
 

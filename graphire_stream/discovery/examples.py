@@ -5,15 +5,11 @@ import numpy as np
 from graphire_stream.discovery.intents import NovelIntents
 from graphire_stream.model.scale import Scale
 
-SURE_SHARE = 0.7
-"""Of an intent's members. Its fringe is where the wrong ones are."""
-
 
 def varied_examples(intents: NovelIntents, number: int, scale: Scale, count: int) -> list[str]:
     """The examples that the reviewer saw, then each time the member least like those chosen."""
     graph, seen = intents.space.graph, [e.text for e in intents.current(number).examples]
-    rows = intents.members(number)
-    rows = rows[: round(SURE_SHARE * len(rows))]
+    rows = intents.core(number)
     rows = rows[intents.space.centres.fit(rows) >= scale.reach]
     vectors = graph.vectors[rows]
     likeness = (vectors @ graph.vectors[graph.find(seen)].T).max(axis=1, initial=-1)

@@ -1,63 +1,44 @@
 """The utterance graph: one node for each wording, linked to its likeliest older neighbours."""
 
 from collections.abc import Iterable, Sequence
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from graphire_stream.discovery import wording
 from graphire_stream.discovery.arrivals import Arrival
-from graphire_stream.discovery.neighbours import FIRST_PARTITION, NeighbourIndex, partition
+from graphire_stream.discovery.neighbours import (
+    FIRST_PARTITION,
+    NeighbourIndex,
+    cells_of,
+    partition,
+)
+from graphire_stream.discovery.nodes import DEGREE, NO_EDGE, NODE, Column, Nodes, Rows, describe
 from graphire_stream.model.arrays import Floats, Indices, Mask, Vectors
 from graphire_stream.model.pair_head import PairHead
 
-DEGREE = 12
-"""Edges from a node. Uncapped, nearly all traffic is one component with millions of cliques."""
-
-TYPO_SUSPECTS = 4
+SUSPECTS = 4
 """How many of a new wording's nearest neighbours it is compared with, letter by letter."""
 
-UNASSIGNED = NO_EDGE = -1
-
-NODE = np.dtype(
-    [
-        ("intent", "<i4"),
-        ("count", "<i8"),  # utterances with this wording
-        ("first", "<i8"),  # the stream's position at the first of them
-        ("last", "<i8"),  # and at the latest
-        ("time", "<f8"),  # of the earliest
-        ("user", "<i8"),  # of the first
-        ("shared", "?"),  # whether somebody else has said it too
-        ("prediction", "<i8"),
-        ("promise", "<f4"),  # above zero while the node's neighbourhood waits to be mined
-        ("turn", "?"),
-        ("cell", "<i4"),
-        ("edges", "<i4", DEGREE),  # nearest first
-        ("stems", "<u2", wording.STEMS),
-    ]
-)
-Nodes = NDArray[np.void]
+Quote = tuple[str, str]
+"""The id and the text of a node's first utterance."""
 
 
 class Graph:
-    """Nodes in order of arrival, as parallel columns. A node's number is its row.
+    """A node's number is its place in the order of arrival.
 
-    Rows are only appended, until `keep` drops some and starts a new generation.
+    Nodes are only appended, until `keep` drops some and starts a new generation.
     """
 
     def __init__(
-        self,
-        nodes: Nodes,
-        vectors: Vectors,
-        quotes: list[tuple[str, str]],
-        centroids: Vectors,
+        self, rows: Rows, vectors: Vectors, quotes: list[Quote], centroids: Vectors
     ) -> None:
         self.generation = 0
-        self._fill(nodes, vectors, quotes, [wording.wording(text) for _, text in quotes])
-        self._index(centroids)
+        self._fill(rows, vectors, quotes, [wording.wording(text) for _, text in quotes])
+        self.index = NeighbourIndex(centroids, vectors, self.nodes["cell"])
 
     @classmethod
-    def empty(cls, dimension: int) -> "Graph":
+    def empty(cls, dimension: int) -> Self:
         vectors = np.empty((0, dimension), np.float32)
         return cls(np.empty(0, NODE), vectors, [], partition(vectors))
 
@@ -65,22 +46,23 @@ class Graph:
         return len(self.quotes)
 
     @property
-    def nodes(self) -> Nodes:
-        return self._nodes[: len(self)]
-
-    @property
     def vectors(self) -> Vectors:
-        return self._vectors[: len(self)]
+        return self._vectors.values
 
     def link(
-        self, arrivals: Sequence[Arrival], vectors: Vectors, position: int, pair_head: PairHead
+        self,
+        arrivals: Sequence[Arrival],
+        vectors: Vectors,
+        position: int,
+        pair_head: PairHead,
+        alike: float,
     ) -> Indices:
         """Take in one step's arrivals, and return the node of each.
 
-        A wording that the graph has already, give or take a typo, only raises that node's count.
+        A wording that the graph has already, or a variant of one, only raises that node's count.
+        Words around a wording may change its meaning, so a variant's cosine must also reach `alike`.
         """
-        start = len(self)
-        wordings = [wording.wording(arrival.text) for arrival in arrivals]
+        start, wordings = len(self), [wording.wording(arrival.text) for arrival in arrivals]
         unseen: dict[str, int] = {}
         for place, text in enumerate(wordings):
             if text not in self._node_of:
@@ -88,26 +70,21 @@ class Graph:
         places = np.array(list(unseen.values()), np.int64)
 
         cosines, neighbours = self._older_neighbours(vectors[places])
-        originals = self._originals(list(unseen), neighbours)
+        originals = self._originals(list(unseen), np.where(cosines > alike, neighbours, NO_EDGE))
         distinct = originals == start + np.arange(len(places))
-        # Provisional numbers count the variants too. Close the gaps that those leave.
+        # So far the variants have had numbers too. Close the gaps that they leave.
         final = np.concatenate([np.arange(start), start + np.cumsum(distinct) - 1, [NO_EDGE]])
         final[start:-1] = final[originals]
-        likely = pair_head(cosines) > 0.5
-        edges = final[np.where(likely, neighbours, NO_EDGE)]
+        edges = final[np.where(pair_head(cosines) > 0.5, neighbours, NO_EDGE)]
 
-        kept = places[distinct]
-        new = _describe([arrivals[i] for i in kept], [wordings[i] for i in kept])
-        new["edges"], new["first"] = edges[distinct], position + kept
+        kept = places[distinct].tolist()
+        new = describe([arrivals[i] for i in kept], [wordings[i] for i in kept])
+        new["edges"], new["first"] = edges[distinct], position + places[distinct]
         self._append(new, vectors[kept], [arrivals[i] for i in kept], [wordings[i] for i in kept])
 
         node_of = dict(zip(unseen, final[start:-1].tolist(), strict=True))
         rows = np.array([node_of.get(text, self._node_of.get(text)) for text in wordings], np.int64)
-        np.add.at(self._nodes["count"], rows, 1)
-        np.maximum.at(self._nodes["last"], rows, position + np.arange(len(rows)))
-        others = self._nodes["user"][rows] != [arrival.user for arrival in arrivals]
-        self._nodes["shared"][rows[others]] = True
-        np.minimum.at(self._nodes["time"], rows, [arrival.time for arrival in arrivals])
+        self._count(rows, arrivals, position)
         return rows
 
     def find(self, texts: Iterable[str]) -> list[int]:
@@ -117,19 +94,17 @@ class Graph:
 
     def keep(self, kept: Mask) -> None:
         """Drop every other node, with the edges to it, and index the rest afresh."""
-        rows = np.flatnonzero(kept)
-        numbers = np.append(np.where(kept, np.cumsum(kept) - 1, NO_EDGE), NO_EDGE)
-        nodes = self.nodes[rows]
-        nodes["edges"] = numbers[nodes["edges"]]
-        quotes, wordings = [self.quotes[i] for i in rows], [self.wordings[i] for i in rows]
-        self.generation += 1
-        self._fill(nodes, self.vectors[rows], quotes, wordings)
+        rows, places = self.nodes.rows()[kept], np.flatnonzero(kept).tolist()
+        rows["edges"] = np.append(np.where(kept, np.cumsum(kept) - 1, NO_EDGE), NO_EDGE)[
+            rows["edges"]
+        ]
+        quotes, wordings = [self.quotes[i] for i in places], [self.wordings[i] for i in places]
+        self._fill(rows, self.vectors[kept], quotes, wordings)
         self._repartition()
 
     def replace_vectors(self, vectors: Vectors) -> None:
         """Take another encoder's vectors for the same nodes."""
-        self.generation += 1
-        self._fill(self.nodes, vectors, self.quotes, self.wordings)
+        self._fill(self.nodes.rows(), vectors, self.quotes, self.wordings)
         self._repartition()
 
     def _older_neighbours(self, vectors: Vectors) -> tuple[Floats, Indices]:
@@ -137,73 +112,58 @@ class Graph:
         cosines, numbers = self.index.search(vectors, DEGREE)
         earlier = np.tri(len(vectors), k=-1, dtype=bool)
         cosines = np.hstack([cosines, np.where(earlier, vectors @ vectors.T, -1)])
-        mates = np.where(earlier, len(self) + np.arange(len(vectors)), NO_EDGE)
+        numbers = np.hstack(
+            [numbers, np.where(earlier, len(self) + np.arange(len(vectors)), NO_EDGE)]
+        )
         best = np.argpartition(-cosines, DEGREE - 1, axis=1)[:, :DEGREE]
         best = np.take_along_axis(best, np.argsort(-np.take_along_axis(cosines, best, 1)), 1)
-        numbers = np.hstack([numbers, mates])
         return np.take_along_axis(cosines, best, 1), np.take_along_axis(numbers, best, 1)
 
     def _originals(self, wordings: list[str], neighbours: Indices) -> Indices:
-        """For each new wording, the provisional number of the one it is a typo of, or its own."""
+        """For each new wording, the number of the one that it is a variant of, or its own."""
         start = len(self)
         originals = start + np.arange(len(wordings))
-        suspects, ranks = np.nonzero(neighbours[:, :TYPO_SUSPECTS] != NO_EDGE)
+        suspects, ranks = np.nonzero(neighbours[:, :SUSPECTS] != NO_EDGE)
         others = neighbours[suspects, ranks]
-        typos = wording.differ_by_typos(
+        variants = wording.are_variants(
             [wordings[i] for i in suspects.tolist()],
             [self.wordings[i] if i < start else wordings[i - start] for i in others.tolist()],
         )
-        for suspect, other in zip(suspects[typos], others[typos], strict=True):
+        for suspect, other in zip(
+            suspects[variants].tolist(), others[variants].tolist(), strict=True
+        ):
             if originals[suspect] == start + suspect:
                 originals[suspect] = other if other < start else originals[other - start]
         return originals
 
+    def _count(self, rows: Indices, arrivals: Sequence[Arrival], position: int) -> None:
+        nodes = self.nodes
+        np.add.at(nodes["count"], rows, 1)
+        np.maximum.at(nodes["last"], rows, position + np.arange(len(rows)))
+        np.minimum.at(nodes["time"], rows, np.array([a.time for a in arrivals], np.float64))
+        nodes["shared"][rows[nodes["user"][rows] != [arrival.user for arrival in arrivals]]] = True
+
     def _append(
-        self, nodes: Nodes, vectors: Vectors, arrivals: list[Arrival], wordings: list[str]
+        self, rows: Rows, vectors: Vectors, arrivals: list[Arrival], wordings: list[str]
     ) -> None:
-        start, end = len(self), len(self) + len(nodes)
-        if end > len(self._nodes):
-            self._nodes, self._vectors = _with_room(self.nodes, end), _with_room(self.vectors, end)
-        nodes["cell"] = self.index.cells_of(vectors)
-        self._nodes[start:end], self._vectors[start:end] = nodes, vectors
+        start, end = len(self), len(self) + len(rows)
+        rows["cell"] = cells_of(vectors, self.index.centroids)
+        self.nodes.extend(rows)
+        self._vectors.extend(vectors)
         self.quotes += [(arrival.id, arrival.text) for arrival in arrivals]
         self.wordings += wordings
         self._node_of.update(zip(wordings, range(start, end), strict=True))
-        self.index.add(vectors, nodes["cell"])
+        self.index.add(vectors, rows["cell"])
         if end >= FIRST_PARTITION and end.bit_length() > start.bit_length():
             self._repartition()
 
-    def _fill(
-        self, nodes: Nodes, vectors: Vectors, quotes: list[tuple[str, str]], wordings: list[str]
-    ) -> None:
-        self._nodes, self._vectors = nodes, vectors
-        self.quotes = quotes
-        """The id and text of each node's first utterance."""
-        self.wordings = wordings
+    def _fill(self, rows: Rows, vectors: Vectors, quotes: list[Quote], wordings: list[str]) -> None:
+        self.generation += 1
+        self.nodes, self._vectors = Nodes(rows), Column(vectors)
+        self.quotes, self.wordings = quotes, wordings
         self._node_of = {text: row for row, text in enumerate(wordings)}
 
     def _repartition(self) -> None:
         centroids = partition(self.vectors)
-        self.nodes["cell"] = NeighbourIndex(centroids).cells_of(self.vectors)
-        self._index(centroids)
-
-    def _index(self, centroids: Vectors) -> None:
-        self.index = NeighbourIndex(centroids)
-        self.index.add(self.vectors, self.nodes["cell"])
-
-
-def _describe(arrivals: list[Arrival], wordings: list[str]) -> Nodes:
-    nodes = np.zeros(len(arrivals), NODE)
-    nodes["intent"] = UNASSIGNED
-    nodes["time"] = [arrival.time for arrival in arrivals]
-    nodes["user"] = [arrival.user for arrival in arrivals]
-    nodes["prediction"] = [arrival.prediction for arrival in arrivals]
-    nodes["turn"] = [wording.is_turn(text) for text in wordings]
-    nodes["stems"] = wording.stems(wordings)
-    return nodes
-
-
-def _with_room(rows: NDArray[np.generic], needed: int) -> NDArray:  # type: ignore[type-arg]
-    grown = np.zeros((needed * 3 // 2, *rows.shape[1:]), rows.dtype)
-    grown[: len(rows)] = rows
-    return grown
+        self.nodes["cell"][:] = cells_of(self.vectors, centroids)
+        self.index = NeighbourIndex(centroids, self.vectors, self.nodes["cell"])

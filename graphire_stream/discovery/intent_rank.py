@@ -1,6 +1,7 @@
 """Rank: choose the utterances and the words that stand for an intent."""
 
 from collections import Counter
+from math import log
 
 import numpy as np
 
@@ -9,9 +10,9 @@ from graphire_stream.discovery.graph import Graph
 from graphire_stream.model.arrays import Floats, Indices
 from graphire_stream.model.pair_head import PairHead
 
-ITERATIONS = 30
+ITERATIONS = 20
 KEYWORDS = 5
-BACKGROUND_NODES = 4096
+BACKGROUND_NODES = 1024
 
 
 def intent_rank(weights: Floats) -> Floats:
@@ -40,7 +41,7 @@ def keywords(graph: Graph, rows: Indices) -> list[str]:
     usual = wording.stem_shares(graph.nodes["stems"][-BACKGROUND_NODES:])
     uses = Counter(w for row in rows.tolist() for w in dict.fromkeys(graph.wordings[row].split()))
     scores = {
-        word: count * -np.log(0.5 * usual[wording.stem(word)] + 0.001)
+        word: count * -log(0.5 * usual[wording.stem(word)] + 0.001)
         for word, count in uses.items()
         if count > 1 and word != wording.NUMBER and word not in wording.FUNCTION_WORDS
     }

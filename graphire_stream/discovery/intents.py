@@ -24,9 +24,10 @@ from graphire_stream.model.arrays import Indices, unit
 from graphire_stream.model.pair_head import PairHead
 
 EXAMPLES = 7
-RANKED = 64
+RANKED = 48
 """The most central members, among which IntentRank chooses."""
 
+CORE_SHARE = 0.75
 REMEMBERED = 64
 """Events, and quoted texts, that a dossier holds."""
 
@@ -48,7 +49,7 @@ class NovelIntents:
         return (dossier.intent for dossier in self.space.dossiers)
 
     def announce(
-        self, members: Indices, confidence: float, floor: float, lane: Lane
+        self, members: Indices, confidence: float, reach: float, lane: Lane
     ) -> list[Event]:
         """Found an intent on a candidate's members, which come most central first."""
         space, nodes = self.space, self._graph.nodes
@@ -59,7 +60,7 @@ class NovelIntents:
         number = self._centres.found(members) - self._known
         if parent is not None:
             self._reanchor(parent)
-        self._centres.attract(self._known + number, floor)
+        self._centres.attract(self._known + number, reach)
 
         space.ledger = np.concatenate([space.ledger, np.zeros(1, LEDGER)])
         span = min(space.position - nodes["first"][members].min(), space.clocks[lane].position)
@@ -134,18 +135,23 @@ class NovelIntents:
         rows = self._centres.members(self._known + number)
         return rows[np.argsort(-self._centres.fit(rows), kind="stable")]
 
+    def core(self, number: int) -> Indices:
+        """Its members less the fringe, which is where the wrong ones are."""
+        rows = self.members(number)
+        return rows[: max(EXAMPLES, round(CORE_SHARE * len(rows)))]
+
     def current(self, number: int, core: Indices | None = None) -> NovelIntent:
         """An intent with its size, status and ranking brought up to date."""
         stored, entry = self[number], self.space.ledger[number]
         if stored.status == Status.MERGED:
             return stored
-        nodes, rows = self._graph.nodes, self.members(number)
+        nodes, rows = self._graph.nodes, self._centres.members(self._known + number)
         changes: dict[str, Any] = {"size": int(nodes["count"][rows].sum() + entry["retired"])}
         if stored.status.is_open:
             live, history = entry["trends"]
             faded = (live if live["history_span"] else history)["faded"]
             changes["status"] = Status.FADED if faded else Status.ACTIVE
-        core = rows[: max(EXAMPLES, len(rows) * 3 // 4)] if core is None else core
+        core = self.core(number) if core is None else core
         if len(core) >= MIN_WORDINGS:
             changes |= self._portrait(number, core)
             changes["first_seen"] = min(stored.first_seen, _datetime(nodes["time"][core].min()))

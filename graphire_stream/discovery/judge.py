@@ -4,18 +4,24 @@ from math import exp, log, nan
 
 import numpy as np
 
+from graphire_stream.discovery import screens
 from graphire_stream.discovery.candidates import Candidate
-from graphire_stream.discovery.evidence import Evidence
+from graphire_stream.discovery.evidence.measures import Evidence
+from graphire_stream.discovery.space import Space
 from graphire_stream.model.arrays import Floats
 from graphire_stream.model.novelty import NoveltyModel, Verdict
 
-DEFAULT_BAR = 1.4
-BAR_RANGE = 5.0
+DEFAULT_BAR, BAR_RANGE = 0.8, 5.0
 """The log-odds that an alert needs at sensitivity 0.5, and how far they move from 0 to 1."""
 
-PATIENCE = 1.5
-RIPE = 24
-MERGE_BAR = 0.9
+USUAL_SIZE, RIPE_SIZE, PATIENCE = 12, 20, 1.5
+"""A small candidate must be surer, since waiting will tell. Past ripeness it will not."""
+
+YOUNG_STREAM, CAUTION, MOST_CAUTION = 15_000, 0.7, 1.5
+"""The same known traffic is looked at again and again, so a long stream needs surer alerts."""
+
+MERGE_BAR = 0.6
+"""All these come from a sweep of alert F1 and delay, on development seeds."""
 
 
 class Judge:
@@ -24,17 +30,15 @@ class Judge:
         self._bar = DEFAULT_BAR - BAR_RANGE * (sensitivity - 0.5)
 
     def weigh(self, candidate: Candidate, evidence: Evidence) -> Floats:
+        """The probability of each verdict."""
         return self._model(np.array([evidence.get(name, nan) for name in self._model.features]))
 
-    def confidence_if_new(self, candidate: Candidate, evidence: Evidence) -> float | None:
-        probability = float(self.weigh(candidate, evidence)[Verdict.NEW])
-        return (
-            probability
-            if probability
-            >= 1 / (1 + exp(-self._bar + PATIENCE * log(min(candidate.inside.sum(), RIPE) / 12)))
-            else None
-        )
+    def is_new(self, candidate: Candidate, verdicts: Floats, space: Space) -> bool:
+        bar = self._bar + PATIENCE * log(USUAL_SIZE / min(len(candidate.members), RIPE_SIZE))
+        bar += min(CAUTION * log(max(1, space.position / YOUNG_STREAM)), MOST_CAUTION)
+        likely = verdicts[Verdict.NEW] >= 1 / (1 + exp(-bar))
+        return bool(likely) and not screens.echoes_other_traffic(space.graph, candidate.members)
 
-    def is_repeat(self, candidate: Candidate, evidence: Evidence) -> bool:
+    def is_repeat(self, verdicts: Floats) -> bool:
         """Whether an announced intent turns out to be the same as its nearest announced rival."""
-        return bool(self.weigh(candidate, evidence)[Verdict.ANNOUNCED] >= MERGE_BAR)
+        return bool(verdicts[Verdict.ANNOUNCED] >= MERGE_BAR)

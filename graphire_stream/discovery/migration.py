@@ -4,7 +4,7 @@ import numpy as np
 
 from graphire_stream.contracts.events import Status
 from graphire_stream.discovery.centres import Centres
-from graphire_stream.discovery.graph import UNASSIGNED
+from graphire_stream.discovery.nodes import UNASSIGNED
 from graphire_stream.discovery.space import Space
 from graphire_stream.model.arrays import Vectors
 from graphire_stream.model.bundle import Bundle, Embed

@@ -4,6 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+import numpy as np
+from rapidfuzz import fuzz, process
+
 from graphire_stream.discovery import wording
 from graphire_stream.discovery.graph import Graph
 from graphire_stream.model.arrays import Indices
@@ -17,9 +20,13 @@ BUILT_IN_RULES = (
 )
 
 SAMPLE = 24
+ECHO_PROBES, ECHO_SUSPECTS = 10, 4
 TERSE_WORDS = 3
 SHARED_WORDS = 0.15
-"""The least share of a group's words that recur in it. Real intents of five wordings pass 0.3."""
+"""The least share of a group's words that recur in it."""
+
+TOPIC_SHARE = 0.4
+"""A word that is no part of a turn is a group's topic if this share of its members use it."""
 
 
 def ignore_rules(patterns: Sequence[str]) -> Callable[[str], bool]:
@@ -31,15 +38,31 @@ def ignore_rules(patterns: Sequence[str]) -> Callable[[str], bool]:
 
 def asks_for_nothing(graph: Graph, members: Indices) -> bool:
     """Whether a group is turns ("yes please"), bare slot answers ("Lisbon") or keyboard noise."""
-    members = members[:SAMPLE]
-    if graph.nodes["turn"][members].mean() >= 0.5:
-        return True
-    texts = [graph.wordings[row].split() for row in members.tolist()]
+    texts = [set(graph.wordings[row].split()) for row in members[:SAMPLE].tolist()]
     uses = Counter(stem for words in texts for stem in {w[: wording.STEM_CHARS] for w in words})
     if sum(count for count in uses.values() if count > 1) < SHARED_WORDS * uses.total():
         return True
-    if sorted(map(len, texts))[len(texts) // 2] > TERSE_WORDS:
+    content = [words - wording.FUNCTION_WORDS for words in texts]
+    topical = [words - wording.TURN_WORDS for words in content]
+    topics = Counter(stem for words in topical for stem in {w[: wording.STEM_CHARS] for w in words})
+    # Even the tersest requests ("refund", "want refund") have a topic in common.
+    if max(topics.values(), default=0) >= max(3, TOPIC_SHARE * len(texts)):
         return False
-    # Terse requests ("refund", "want refund") have a word in common. Names of things have none.
-    topical = [n for stem, n in uses.items() if stem not in wording.FUNCTION_WORDS | {"0"}]
-    return max(topical, default=0) < max(3, 0.4 * len(texts))
+    terse = sorted(map(len, texts))[len(texts) // 2] <= TERSE_WORDS
+    return terse or 2 * sum(map(len, topical)) < sum(map(len, content))
+
+
+def echoes_other_traffic(graph: Graph, members: Indices) -> bool:
+    """Whether most of a group are variants of wordings outside it.
+
+    An encoder puts "my vard is lost" nearer to "a new vard" than to "my card is lost", and does
+    the same with a filler that is new to it. This reads the whole graph, so it is asked last.
+    """
+    probes = [graph.wordings[row] for row in members[:ECHO_PROBES].tolist()]
+    likeness = process.cdist(probes, graph.wordings, scorer=fuzz.ratio, dtype=np.uint8)
+    likeness[:, members] = 0
+    nearest = np.argpartition(likeness, -ECHO_SUSPECTS, axis=1)[:, -ECHO_SUSPECTS:]
+    suspects = [graph.wordings[row] for row in nearest.ravel().tolist()]
+    variants = wording.are_variants(np.repeat(probes, ECHO_SUSPECTS).tolist(), suspects)
+    outside = ~np.isin(nearest, members)
+    return bool((variants.reshape(nearest.shape) & outside).any(axis=1).mean() >= 0.5)

@@ -14,7 +14,8 @@ from graphire_stream.discovery.activity import ACTIVITY
 from graphire_stream.discovery.arrivals import Arrival
 from graphire_stream.discovery.centres import Centres
 from graphire_stream.discovery.clock import Clock
-from graphire_stream.discovery.graph import UNASSIGNED, Graph
+from graphire_stream.discovery.graph import Graph
+from graphire_stream.discovery.nodes import UNASSIGNED
 from graphire_stream.discovery.trends import TREND
 from graphire_stream.model.arrays import Indices, Mask, Vectors
 from graphire_stream.model.known import KnownIntents
@@ -118,7 +119,7 @@ class Space:
 
     def replace_known(self, known: KnownIntents, floor: float) -> None:
         """Adopt a changed list of known intents, and assign every node afresh."""
-        self.graph.nodes["intent"] = UNASSIGNED
+        self.graph.nodes["intent"][:] = UNASSIGNED
         self.centres = Centres(self.graph, known.sums, self.centres.anchors[len(self.known) :])
         self.known = known
         self.centres.assign(np.arange(len(self.graph)), floor)

@@ -7,10 +7,11 @@ does not consult them works in any script.
 import re
 import zlib
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz import process
+from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from graphire_stream.model.arrays import Mask
@@ -18,14 +19,17 @@ from graphire_stream.model.arrays import Mask
 STEMS = 16
 """How many of an utterance's distinct stems the graph keeps."""
 
-STEM_BINS = 8192
+STEM_BINS = 4096
 STEM_CHARS = 5
 NUMBER = "0"
 
-CHARS_PER_TYPO = 12
+CHARS_PER_TYPO = 15
 """So "turn on the lights" and "turn off the lights", two edits apart, stay two wordings."""
 
-MAX_TYPOS = 3
+MAX_TYPOS = 2
+MAX_PADDING = 24
+"""Characters around a wording, as in "quick question: … if you can"."""
+
 MAX_WORDING_CHARS = 400
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
@@ -49,6 +53,8 @@ TURN_WORDS = FILLERS | frozenset(
     definitely certainly course fine good great perfect nice cool awesome excellent wonderful
     sounds sound seems works work suits thank appreciate appreciated lot much very really bye
     goodbye later all everything nothing else more enough now ahead go proceed continue confirm
+    helpful helping helped appreciation welcome
+    anything possible prefer instead make interesting ideal suit terrific super okey alrighty
     confirmed maybe wrong sorry got need needed want like help assistance next last
     monday tuesday wednesday thursday friday saturday sunday today tomorrow tonight yesterday
     january february march april may june july august september october november december
@@ -79,12 +85,22 @@ def wording(text: str) -> str:
     return " ".join(kept)
 
 
-def differ_by_typos(first: Sequence[str], second: Sequence[str]) -> Mask:
-    """For each pair of wordings, whether a slip or two explains their difference."""
-    edits = process.cpdist(first, second, scorer=OSA.distance, score_cutoff=MAX_TYPOS)
-    lengths = np.fromiter(map(len, first), np.int64, len(first))
-    close: Mask = edits <= np.minimum(lengths // CHARS_PER_TYPO, MAX_TYPOS)
-    return close
+def are_variants(first: Sequence[str], second: Sequence[str]) -> Mask:
+    """For each pair of wordings, whether one is the other with a typo, or with a few words around it."""
+    lengths = np.array([list(map(len, first)), list(map(len, second))], np.int64)
+    shorter, extra = lengths.min(axis=0), np.ptp(lengths, axis=0)
+    typos = np.minimum((shorter + CHARS_PER_TYPO // 3) // CHARS_PER_TYPO, MAX_TYPOS)
+    edits = process.cpdist(first, second, scorer=OSA.distance, score_cutoff=MAX_PADDING + MAX_TYPOS)
+    variants: Mask = edits <= typos
+    padded = (
+        ~variants & (edits <= extra + typos) & (extra <= np.minimum(MAX_PADDING, 1.5 * shorter))
+    )
+    for pair in np.flatnonzero(padded).tolist():
+        core, whole = sorted((first[pair], second[pair]), key=len)
+        found = fuzz.partial_ratio_alignment(core, whole)
+        within = whole[found.dest_start : found.dest_end] if found else ""
+        variants[pair] = OSA.distance(core, within) <= typos[pair] + (typos[pair] > 0)
+    return variants
 
 
 def stems(wordings: Sequence[str]) -> NDArray[np.uint16]:
@@ -96,6 +112,7 @@ def stems(wordings: Sequence[str]) -> NDArray[np.uint16]:
     return np.array(rows, np.uint16).reshape(-1, STEMS)
 
 
+@lru_cache(1 << 16)
 def stem(word: str) -> int:
     return zlib.crc32(word[:STEM_CHARS].encode()) % (STEM_BINS - 1) + 1
 

@@ -50,7 +50,10 @@ def engine_groups(test: KnownIntents, bundle: Bundle, seed: int) -> Indices:
     engine, _ = Episode(bundle, traffic, test.vectors[order]).play(Judge(bundle.novelty, 0.5))
     numbers = {intent.intent_id: number for number, intent in enumerate(engine.intents)}
     return np.array(
-        [numbers.get(given.intent, NO_GROUP) for given in engine.assignments(test.vectors)]
+        [
+            numbers.get(given.intent, NO_GROUP)
+            for given in engine.assignments(test.texts, test.vectors)
+        ]
     )
 
 

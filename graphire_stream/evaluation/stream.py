@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
@@ -10,11 +10,11 @@ from scipy.optimize import linear_sum_assignment
 from sklearn import metrics
 
 from graphire_stream.contracts.events import EventType
-from graphire_stream.discovery.engine import Assignment
+from graphire_stream.discovery.assignment import Assignment
 from graphire_stream.discovery.judge import Judge
 from graphire_stream.training.episodes import SPACING, START, Episode
 from graphire_stream.training.scenarios import Line
-from graphire_stream.training.verdicts import judge_alert
+from graphire_stream.training.verdicts import Outcome, judge_alert
 
 Figures = dict[str, float | None]
 
@@ -24,6 +24,7 @@ class Alert:
     position: int
     """The last utterance that had arrived."""
     examples: list[int]
+    confidence: float = 1.0
 
 
 def evaluate_stream(episode: Episode, sensitivity: float = 0.5) -> Figures:
@@ -36,8 +37,19 @@ def evaluate_stream(episode: Episode, sensitivity: float = 0.5) -> Figures:
         for event in events
         if event.type == EventType.DISCOVERED
     ]
-    assignments = engine.assignments(episode.vectors)
+    assignments = engine.assignments([line.text for line in episode.traffic], episode.vectors)
     return score_alerts(alerts, episode.traffic) | score_grouping(assignments, episode.traffic)
+
+
+def outcomes_of(
+    alerts: Iterable[Alert], traffic: Sequence[Line]
+) -> Iterator[tuple[Alert, Outcome, str]]:
+    found: set[str] = set()
+    for alert in alerts:
+        outcome, intent = judge_alert([traffic[n] for n in set(alert.examples)], found)
+        if outcome == "hit":
+            found.add(intent)
+        yield alert, outcome, intent
 
 
 def score_alerts(alerts: Iterable[Alert], traffic: Sequence[Line]) -> Figures:
@@ -48,8 +60,7 @@ def score_alerts(alerts: Iterable[Alert], traffic: Sequence[Line]) -> Figures:
 
     outcomes: Counter[str] = Counter()
     delays: dict[str, int] = {}
-    for alert in alerts:
-        outcome, intent = judge_alert([traffic[n] for n in set(alert.examples)], delays)
+    for alert, outcome, intent in outcomes_of(alerts, traffic):
         outcomes[outcome] += 1
         if outcome == "hit":
             delays[intent] = bisect_right(positions[intent], alert.position)

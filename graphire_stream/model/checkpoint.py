@@ -17,6 +17,9 @@ MAX_TOKENS = 128
 FILES = ["*.json", "*.txt", "*.model", "model*.safetensors", "*Dense/model.safetensors"]
 """What is fetched: data alone, never code or pickles."""
 
+STACK = "graphire-stack"
+"""The model type of the paper's word-level encoders."""
+
 POOLINGS = {
     "pooling_mode_cls_token": "cls",
     "pooling_mode_max_tokens": "max",
@@ -62,6 +65,10 @@ class Checkpoint:
     def config(self, name: str) -> Any:
         path = self.folder / name
         return json.loads(path.read_bytes()) if path.is_file() else {}
+
+    @property
+    def is_stack(self) -> bool:
+        return bool(self.config("config.json").get("model_type") == STACK)
 
     def modules(self, kind: str) -> list[str]:
         """The folders of the sentence-transformers modules of one kind, in order."""

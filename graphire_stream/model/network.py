@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import torch
 import transformers
@@ -10,6 +11,9 @@ from torch import Tensor, nn
 
 from graphire_stream.contracts.errors import ModelError
 from graphire_stream.model.checkpoint import Checkpoint
+
+if TYPE_CHECKING:
+    from graphire_stream.model.stacks.network import StackNetwork
 
 
 def pool(mode: str, tokens: Tensor, mask: Tensor) -> Tensor:
@@ -24,7 +28,8 @@ def pool(mode: str, tokens: Tensor, mask: Tensor) -> Tensor:
             return (tokens * weights * (weights.cumsum(1) == weights.sum(1, keepdim=True))).sum(1)
         case "weightedmean":
             weights = weights * weights.cumsum(1)
-    return (tokens * weights).sum(1) / weights.sum(1)
+    # ONNX Runtime adds up a batch of one in another order, but multiplies every batch alike.
+    return (weights.transpose(1, 2) @ tokens)[:, 0] / weights.sum(1)
 
 
 class Dense(nn.Module):
@@ -84,3 +89,11 @@ class Network(nn.Module):
         self.transformer.save_pretrained(folder)
         for dense in self.dense:
             save_file(dense.state_dict(), folder / str(dense.path) / "model.safetensors")
+
+
+def load_network(checkpoint: Checkpoint) -> "Network | StackNetwork":
+    if checkpoint.is_stack:
+        from graphire_stream.model.stacks.network import StackNetwork
+
+        return StackNetwork.load(checkpoint)
+    return Network(checkpoint)

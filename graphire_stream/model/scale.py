@@ -5,8 +5,8 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
-FLOOR = 0.4
-REACH = 0.6
+FLOOR = 0.33
+REACH = 0.65
 """Two marks on the way from a stranger's cosine with an intent's centre to a usual member's.
 
 Both come from a sweep of alert F1 and accuracy on development seeds.
@@ -36,6 +36,11 @@ class Scale(BaseModel):
     def reach(self) -> float:
         """The cosine with a centre from which an utterance is a plausible member."""
         return self._cosine(REACH)
+
+    @property
+    def alike(self) -> float:
+        """The cosine from which two utterances may be one sentence said twice."""
+        return 1 - self.spread / 2
 
     def with_background(self, background: float) -> Self:
         """The same proportions, for traffic that is narrower or broader as a whole."""

@@ -13,7 +13,8 @@ from graphire_stream.contracts.settings import Settings
 from graphire_stream.discovery import eviction, forgetting, review
 from graphire_stream.discovery.arrivals import ANYONE, Arrival, hash_name
 from graphire_stream.discovery.clock import DAY
-from graphire_stream.discovery.engine import UNASSIGNED, Assignment, Engine
+from graphire_stream.discovery.assignment import Assignment
+from graphire_stream.discovery.engine import Engine
 from graphire_stream.discovery.judge import Judge
 from graphire_stream.discovery.space import Lane, Space
 from graphire_stream.model.arrays import Vectors
@@ -110,8 +111,7 @@ class Discoverer:
         """Where cleaned texts belong now."""
         vectors = self.embedder.embed(texts, self._recall)
         with self.engine() as engine:
-            found = zip(texts, engine.assignments(vectors), strict=True)
-            return [UNASSIGNED if engine.ignores(text) else given for text, given in found]
+            return engine.assignments(texts, vectors)
 
     def intents(self) -> list[NovelIntent]:
         with self.engine() as engine:

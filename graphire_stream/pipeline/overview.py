@@ -5,7 +5,7 @@ from typing import Self
 
 from graphire_stream.contracts.events import NovelIntent, Status
 from graphire_stream.discovery.activity import Activities
-from graphire_stream.discovery.graph import UNASSIGNED
+from graphire_stream.discovery.nodes import UNASSIGNED
 from graphire_stream.discovery.space import Space
 from graphire_stream.store.store import Header
 

@@ -11,7 +11,8 @@ from pydantic import BaseModel
 from graphire_stream.discovery.arrivals import Arrival
 from graphire_stream.discovery.centres import Centres
 from graphire_stream.discovery.clock import Clock
-from graphire_stream.discovery.graph import NODE, Graph
+from graphire_stream.discovery.graph import Graph
+from graphire_stream.discovery.nodes import NODE
 from graphire_stream.discovery.space import LEDGER, Dossier, Space
 from graphire_stream.model.arrays import Vectors
 from graphire_stream.model.known import KnownIntents
@@ -116,6 +117,6 @@ class Snapshot:
 def _tables(space: Space) -> Iterator[tuple[bytes, NDArray[np.uint8]]]:
     """The arrays that change in place, with each row as bytes."""
     anchors = space.centres.anchors[len(space.known) :]
-    yield NODES, space.graph.nodes.view(np.uint8).reshape(-1, NODE.itemsize)
+    yield NODES, space.graph.nodes.rows().view(np.uint8).reshape(-1, NODE.itemsize)
     yield LEDGERS, space.ledger.view(np.uint8).reshape(-1, LEDGER.itemsize)
     yield ANCHORS, anchors.view(np.uint8)

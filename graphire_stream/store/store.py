@@ -111,7 +111,8 @@ class Store:
             vectors = {self._key(text): to_half(vector) for text, vector in intake.vectors.items()}
             changes |= {VECTORS + key: vector for key, vector in vectors.items()}
             changes |= {SEEN + key: b"" for key in intake.keys}
-            head = np.array([(intake.time, space.position, len(intake.keys))], INTAKE).tobytes()
+            reached = space.position + sum(map(len, space.pending))
+            head = np.array([(intake.time, reached, len(intake.keys))], INTAKE).tobytes()
             changes[numbered(INTAKES, header.commits)] = b"".join([head, *intake.keys, *vectors])
             header.taken += len(intake.keys)
             header.retained += len(intake.keys)

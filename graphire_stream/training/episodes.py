@@ -10,7 +10,7 @@ from graphire_stream.discovery.arrivals import NO_PREDICTION, Arrival
 from graphire_stream.discovery.candidates import Candidate
 from graphire_stream.discovery.engine import Engine
 from graphire_stream.discovery.eviction import CAPACITY
-from graphire_stream.discovery.evidence import Evidence
+from graphire_stream.discovery.evidence.measures import Evidence
 from graphire_stream.discovery.intent_rank import rank
 from graphire_stream.discovery.intents import EXAMPLES, RANKED
 from graphire_stream.discovery.judge import Judge
@@ -90,12 +90,11 @@ class Teacher(Judge):
         self._found: list[str | None] = []
         """For each announced intent, the hidden intent that it truly is, if any."""
 
-    def confidence_if_new(self, candidate: Candidate, evidence: Evidence) -> float | None:
-        confidence = super().confidence_if_new(candidate, evidence)
-        if confidence:
+    def is_new(self, candidate: Candidate, verdicts: Floats, space: Space) -> bool:
+        if announced := super().is_new(candidate, verdicts, space):
             _, verdict, intent = self.lessons[-1]
             self._found.append(intent if verdict in (Verdict.NEW, Verdict.ANNOUNCED) else None)
-        return confidence
+        return announced
 
     def weigh(self, candidate: Candidate, evidence: Evidence) -> Floats:
         graph, centres = self.space.graph, self.space.centres
@@ -112,7 +111,7 @@ class Teacher(Judge):
             return super().weigh(candidate, evidence)
         # A real judge needs a dozen utterances or so, and so the truth waits for as many.
         patient = candidate.inside.sum() >= 12 or outcome != "hit"
-        return np.eye(len(Verdict))[VERDICTS[outcome]] * patient
+        return np.eye(len(Verdict))[VERDICTS[outcome]] * (1 if patient else 0.3)
 
 
 def lessons_of(

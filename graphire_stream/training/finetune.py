@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,25 +11,35 @@ from torch.nn.utils.rnn import pad_sequence
 
 from graphire_stream.model.arrays import Floats, Indices, Vectors
 from graphire_stream.model.checkpoint import Checkpoint
-from graphire_stream.model.encoder import Tokeniser
 from graphire_stream.model.known import KnownIntents
-from graphire_stream.model.network import Network
+from graphire_stream.model.network import Network, load_network
+from graphire_stream.model.tokens import tokeniser
 from graphire_stream.model.pair_head import PairHead
 from graphire_stream.training.losses import Distance, Loss, batch_loss
 
 INTENTS_PER_BATCH, EXAMPLES_PER_INTENT = 16, 4
-LEARNING_RATE, HEAD_LEARNING_RATE = 3e-4, 5e-3
+HEAD_LEARNING_RATE = 5e-3
 WARM_UP = 0.1
+MAX_TRAINING_TOKENS = 64
 TUNED_LAYERS = 2 / 3
 """The lower layers are tuned. Tuning the top ones instead did worst on unseen intents."""
 
-MEMORY = 1.0
-"""The weight of a pull toward each text's untuned vector, which keeps unseen intents apart.
 
-These values come from a sweep of retrieval on hidden intents, on development seeds.
-"""
+class Regime(NamedTuple):
+    learning_rate: float
+    memory: float
+    """The weight of a pull toward each text's untuned vector, which keeps unseen intents apart."""
+    blends: tuple[float, ...]
+    """Shares of the tuned weights to mix with the untuned, in order of preference."""
+    dropout: bool
+    effort: int
+    """Multiplies the steps."""
 
-MAX_TRAINING_TOKENS = 64
+
+PRETRAINED = Regime(3e-4, memory=1.0, blends=(0.7, 0.35), dropout=False, effort=1)
+"""From a sweep of retrieval on hidden intents, on development seeds."""
+
+FROM_SCRATCH = Regime(1e-3, memory=0.0, blends=(1.0,), dropout=True, effort=3)
 
 
 class FineTuner:
@@ -46,9 +57,12 @@ class FineTuner:
         torch.manual_seed(seed)
         self._rng = np.random.default_rng(seed)
         self._known, self._loss, self._device = known, loss, device
-        self._ids = [torch.tensor(ids) for ids in Tokeniser(checkpoint)(known.texts)]
-        self.network = Network(checkpoint).to(device)
-        _freeze_ends(self.network)
+        self._ids = [torch.tensor(ids) for ids in tokeniser(checkpoint)(known.texts)]
+        self.network = load_network(checkpoint).to(device)
+        self.regime = FROM_SCRATCH if checkpoint.is_stack else PRETRAINED
+        if isinstance(self.network, Network):
+            _freeze_ends(self.network)
+        self._halved = not checkpoint.is_stack and _has_bfloat16(device)
         self.distance = Distance(pair_head).to(device)
         self._weights = [w for w in self.network.parameters() if w.requires_grad]
         self._untuned = [w.detach().clone() for w in self._weights]
@@ -56,13 +70,14 @@ class FineTuner:
     def train(self, chances: Floats, steps: int, on_step: Callable[[], None]) -> None:
         """Draw intents by `chances`. Those with a chance of zero are never seen."""
         groups = [
-            {"params": self._weights, "lr": LEARNING_RATE},
+            {"params": self._weights, "lr": self.regime.learning_rate},
             {"params": self.distance.parameters(), "lr": HEAD_LEARNING_RATE, "weight_decay": 0},
         ]
         optimiser = torch.optim.AdamW(groups, fused=True)
         schedule = torch.optim.lr_scheduler.LambdaLR(
             optimiser, lambda n: min((n + 1) / WARM_UP, (steps - n) / (1 - WARM_UP), steps) / steps
         )
+        self.network.train(self.regime.dropout)
         for _ in range(steps):
             rows = self._batch(chances)
             vectors = self._forward(rows, MAX_TRAINING_TOKENS)
@@ -71,12 +86,14 @@ class FineTuner:
                 for column in (self._known.labels, self._known.vectors)
             )
             drift = 1 - (vectors * untuned).sum(dim=1).mean()
-            loss = batch_loss(self._loss, vectors, labels, self.distance) + MEMORY * drift
+            loss = batch_loss(self._loss, vectors, labels, self.distance)
+            loss = loss + self.regime.memory * drift
             optimiser.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]
             optimiser.step()
             schedule.step()
             on_step()
+        self.network.eval()
 
     @contextmanager
     def blended(self, share: float) -> Iterator[None]:
@@ -109,8 +126,10 @@ class FineTuner:
             if len(part):
                 texts = [self._ids[row][:limit] for row in part]
                 ids = pad_sequence(texts, batch_first=True).to(self._device)
-                mask = pad_sequence([torch.ones_like(text) for text in texts], batch_first=True)
-                with torch.autocast(self._device, torch.bfloat16, _has_bfloat16(self._device)):
+                mask = pad_sequence(
+                    [torch.ones(len(text), dtype=torch.long) for text in texts], batch_first=True
+                )
+                with torch.autocast(self._device, torch.bfloat16, self._halved):
                     vectors.append(self.network(ids, mask.to(self._device)))
         return torch.cat(vectors)[np.argsort(order)]
 

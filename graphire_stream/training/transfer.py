@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import sqrt
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score
@@ -17,8 +18,10 @@ from graphire_stream.model.arrays import Floats, Indices, Mask, Vectors
 from graphire_stream.model.bundle import Bundle
 from graphire_stream.model.calibration import calibrate
 from graphire_stream.model.checkpoint import Checkpoint, EncoderSource
-from graphire_stream.model.encoder import Device, Encoder, choose_device
+from graphire_stream.model.encoder import Encoder
+from graphire_stream.model.runners import Device, choose_device
 from graphire_stream.model.known import KnownIntents
+from graphire_stream.model.pair_head import PairHead
 from graphire_stream.model.scale import Scale
 from graphire_stream.training.finetune import FineTuner
 from graphire_stream.training.labels import Examples
@@ -29,10 +32,8 @@ MIN_INTENTS = 8
 
 HELD_OUT = 0.2
 FIRST_PART = 0.7
-BLENDS = (0.7, 0.35)
-"""Shares of the tuned weights to mix with the untuned, in order of preference."""
-
 SCORED_EXAMPLES = 1500
+UNTRAINED_HEAD = PairHead(slope=8, threshold=0.5)
 
 OnProgress = Callable[[int, int], None]
 """Called with the steps done and their total."""
@@ -42,6 +43,8 @@ OnProgress = Callable[[int, int], None]
 class Recipe:
     encoder: EncoderSource | None = None
     """Unset for the default bundle's."""
+    stack: Literal["cnn", "rnn"] | None = None
+    """If set, `encoder` names the word embeddings that go under this stack."""
     loss: Loss = "supervised"
     steps: int | None = None
     seed: int = 0
@@ -56,7 +59,7 @@ def train(
     on_progress: OnProgress = lambda done, total: None,
 ) -> Bundle:
     """Return the best bundle found. Tuned weights, if they help, are saved in `encoder_folder`."""
-    checkpoint = Checkpoint.fetch(recipe.encoder or default.encoder)
+    checkpoint = _starting_point(recipe, default, encoder_folder)
     known = examples.embed(Encoder(checkpoint, recipe.device).embed)
     untuned = replace(default, encoder=checkpoint.source).knowing(known, prior=not recipe.encoder)
 
@@ -69,7 +72,9 @@ def train(
         vectors = Encoder(Checkpoint.fetch(default.encoder), recipe.device).embed(trial.texts)
         scores["default"] = pair_scores(vectors, trial.labels)
     card = {
-        "base_encoder": checkpoint.source.model_dump(),
+        "base_encoder": (recipe.encoder or checkpoint.source).name,
+        "base_revision": checkpoint.source.revision,
+        "stack": recipe.stack,
         "intents": len(known),
         "examples": len(known.texts),
         "contradictions": examples.contradictions,
@@ -83,20 +88,21 @@ def train(
         reason = f"tuning needs {MIN_INTENTS} intents that have two examples or more"
         return replace(untuned, card=card | {"not_tuned": reason})
 
-    steps = recipe.steps or _steps(len(known.texts))
-    first_part, done = max(1, round(FIRST_PART * steps)), iter(range(1, steps + 1))
     is_held_out = np.isin(np.arange(len(known)), held_out)
     device = choose_device(recipe.device)
-    tuner = FineTuner(checkpoint, known, untuned.pair_head, recipe.loss, device, recipe.seed)
+    head = UNTRAINED_HEAD if checkpoint.is_stack else untuned.pair_head
+    tuner = FineTuner(checkpoint, known, head, recipe.loss, device, recipe.seed)
+    steps = recipe.steps or tuner.regime.effort * _steps(len(known.texts))
+    first_part, done = max(1, round(FIRST_PART * steps)), iter(range(1, steps + 1))
     tuner.train(
         1.0 * (trainable & ~is_held_out), first_part, lambda: on_progress(next(done), steps)
     )
 
-    for blend in BLENDS:
+    for blend in tuner.regime.blends:
         with tuner.blended(blend):
             after = replace(trial, vectors=tuner.embed(rows))
         scores["tuned"] = pair_scores(after.vectors, after.labels)
-        if scores["tuned"]["auc"] >= scores["untuned"]["auc"]:
+        if checkpoint.is_stack or scores["tuned"]["auc"] >= scores["untuned"]["auc"]:
             break
     else:
         return replace(untuned, card=card | {"not_tuned": "tuning made held-out intents worse"})
@@ -107,15 +113,27 @@ def train(
     with tuner.blended(blend):
         tuner.network.save(encoder_folder)
     source = EncoderSource(name=str(encoder_folder), prefix=checkpoint.prefix)
+    scale, head = _carry_over(untuned.scale, trial, after), tuner.distance.pair_head()
+    # The head has seen only intents that training made tight. It must link an unseen one's too.
+    head = PairHead(slope=head.slope, threshold=min(head.threshold, 1 - scale.spread))
     return replace(
         untuned,
         encoder=source,
         known=examples.embed(Encoder(Checkpoint.fetch(source), recipe.device).embed),
-        pair_head=tuner.distance.pair_head(),
-        scale=_carry_over(untuned.scale, trial, after),
+        pair_head=head,
+        scale=scale,
         tuned=True,
         card=card | {"loss": recipe.loss, "steps": steps, "blend": blend},
     )
+
+
+def _starting_point(recipe: Recipe, default: Bundle, encoder_folder: Path) -> Checkpoint:
+    if not recipe.stack or not recipe.encoder:
+        return Checkpoint.fetch(recipe.encoder or default.encoder)
+    from graphire_stream.model.stacks.network import StackNetwork
+
+    StackNetwork.start(Path(recipe.encoder.name), recipe.stack, recipe.seed).save(encoder_folder)
+    return Checkpoint.fetch(EncoderSource(name=str(encoder_folder)))
 
 
 def all_pairs(vectors: Vectors, labels: Indices) -> tuple[Mask, Floats]:

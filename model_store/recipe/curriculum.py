@@ -23,7 +23,7 @@ from model_store.recipe import variations
 FIRST_SEED = 100
 """Benchmarks are scored on seeds under 10."""
 
-LONG_STREAM, LONG_INTENTS, LONG_CAPACITY = 30_000, 20, 8192
+LONG_STREAM, LONG_INTENTS, LONG_CAPACITY = 30_000, (8, 20), 8192
 """A small world that overflows a small graph, as a busy assistant's overflows the real one."""
 
 
@@ -57,8 +57,8 @@ def untuned_episodes(rows: Sequence[Labelled], base: Bundle, count: int) -> Iter
             plan = replace(plan, novel_sizes=(20, 400))
         if untidy := number % 6 == 2:
             world, plan = variations.tidy(world), replace(plan, label_split="tidy")
-        if long := number % 12 == 5:
-            world = variations.narrow(rows, LONG_INTENTS, rng)
+        if long := number % 6 == 5:
+            world = variations.narrow(rows, rng.randint(*LONG_INTENTS), rng)
         scenario = build_scenario(world, plan, seed)
         if untidy:
             rough = [line._replace(text=roughen(line.text, rng)) for line in scenario.traffic]

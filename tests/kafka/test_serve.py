@@ -14,7 +14,9 @@ def all_found(kafka, worker):
 
 def test_plain_clients_produce_utterances_and_read_discoveries(kafka):
     worker = kafka.serve().ready()
-    kafka.produce([b"{not json, call 555 123 4567", *sample.traffic(), {"text": 5.5, "space": "../up"}])
+    kafka.produce(
+        [b"{not json, call 555 123 4567", *sample.traffic(), {"text": 5.5, "space": "../up"}]
+    )
 
     events = all_found(kafka, worker)
 
@@ -83,7 +85,9 @@ def test_rasas_events_are_read_and_the_bots_own_are_passed_over(kafka):
     parsed = {"parse_data": {"intent": {"name": "nlu_fallback", "confidence": 0.3}}}
     bot = {"event": "bot", "sender_id": "a", "text": "Sorry?"}
 
-    kafka.produce([bot, {"event": "action", "name": "action_listen"}, said | parsed | {"text": "can I tip"}])
+    kafka.produce(
+        [bot, {"event": "action", "name": "action_listen"}, said | parsed | {"text": "can I tip"}]
+    )
 
     assert worker.committed(1).metric("utterances_total") == 1
     assert worker.metric("dead_letters_total") == 0

@@ -51,7 +51,9 @@ class Service:
         self.log, self.url = log, f"http://127.0.0.1:{port}"
         command = [*COMMAND, *map(str, arguments), *(["--port", str(port)] if port else [])]
         with log.open("ab") as file:
-            self.process = subprocess.Popen(command, stdout=file, stderr=file, env=os.environ | (env or {}))
+            self.process = subprocess.Popen(
+                command, stdout=file, stderr=file, env=os.environ | (env or {})
+            )
 
     def output(self):
         return self.log.read_text("utf-8")
@@ -76,7 +78,9 @@ class Service:
     def metric(self, name):
         """The sum over its labels."""
         lines = (line.rpartition(" ") for line in self.get("/metrics").text.splitlines())
-        return sum(float(value) for key, _, value in lines if key.partition("{")[0] == f"graphire_{name}")
+        return sum(
+            float(value) for key, _, value in lines if key.partition("{")[0] == f"graphire_{name}"
+        )
 
     def committed(self, count, seconds=90):
         self.until(lambda: self.metric("utterances_total") >= count, seconds)

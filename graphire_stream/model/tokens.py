@@ -1,0 +1,35 @@
+"""From texts to the numbers that a network reads."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tokenizers import Tokenizer
+
+from graphire_stream.model.checkpoint import Checkpoint
+from graphire_stream.model.conversions import converted
+
+Tokenise = Callable[[Sequence[str]], list[list[Any]]]
+
+
+def tokeniser(checkpoint: Checkpoint) -> Tokenise:
+    """A checkpoint's tokenizer, with its prefix and its length limit, and without padding."""
+    if checkpoint.is_stack:
+        from graphire_stream.model.stacks.network import WordTokeniser
+
+        return WordTokeniser(checkpoint)
+
+    def convert() -> bytes:
+        from transformers import AutoTokenizer
+
+        loaded = AutoTokenizer.from_pretrained(checkpoint.folder, trust_remote_code=False)
+        return str(loaded.backend_tokenizer.to_str()).encode()
+
+    tokenizer = Tokenizer.from_file(str(converted(checkpoint, "tokenizer.json", convert)))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(checkpoint.max_tokens)
+
+    def tokenise(texts: Sequence[str]) -> list[list[Any]]:
+        encodings = tokenizer.encode_batch_fast([checkpoint.prefix + text for text in texts])
+        return [encoding.ids or [0] for encoding in encodings]
+
+    return tokenise

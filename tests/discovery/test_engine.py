@@ -1,0 +1,101 @@
+import random
+from datetime import datetime
+from itertools import pairwise
+
+import faiss
+import numpy as np
+import pytest
+
+from graphire_stream.discovery import neighbours
+from graphire_stream.discovery.intent_rank import intent_rank
+from graphire_stream.model.arrays import unit
+from tests.support import sample
+
+
+def test_each_emerging_intent_is_announced_once_and_nothing_else(fresh):
+    events = fresh().feed(sample.traffic())
+
+    assert sorted(sample.discovered(events)) == sorted(sample.EMERGING)
+    said = {row["id"]: datetime.fromisoformat(row["timestamp"]) for row in sample.traffic()}
+    for event in events:
+        examples = event.data.examples
+        assert 5 <= len({example.text for example in examples}) == len(examples) <= 10
+        assert event.data.label == examples[0].text
+        assert event.data.first_seen <= max(said[example.id] for example in examples) <= event.time
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_same_vectors_give_the_same_events_however_they_are_batched(fresh, seed):
+    stream, expected = fresh(), fresh().feed(sample.traffic())
+    arrivals, vectors = stream.embedded(sample.traffic())
+    cuts = [0, *sorted(random.Random(seed).sample(range(len(arrivals)), 5**seed)), len(arrivals)]
+
+    events = [
+        e for a, b in pairwise(cuts) for e in stream.engine.ingest(arrivals[a:b], vectors[a:b])
+    ]
+
+    assert events + stream.engine.tick() == expected
+
+
+def test_traffic_that_is_cut_short_gives_the_same_early_events(fresh):
+    short = fresh()
+    early = short.engine.ingest(*short.embedded(sample.traffic()[:300]))
+    assert early
+    assert early == fresh().feed(sample.traffic())[: len(early)]
+
+
+def test_known_intents_raise_no_alert_even_in_a_burst(fresh):
+    stream = fresh()
+    quiet = [text for text in sample.usual_texts() if sample.truth()[text] != "promo_code"]
+    assert stream.say(quiet) + stream.say(sample.texts_of("promo_code") * 10, usual=50) == []
+
+
+def test_a_higher_sensitivity_alerts_sooner(fresh):
+    eager, wary = (fresh(sensitivity=value).feed(sample.traffic()) for value in (0.8, 0.3))
+    sizes = [
+        [e.data.size for e in events if e.type.name == "DISCOVERED"] for events in (eager, wary)
+    ]
+    assert np.mean(sizes[0]) < np.mean(sizes[1])
+
+
+def test_a_full_graph_stays_bounded_and_a_rare_intent_is_still_found(fresh):
+    stream, rng, events = fresh(capacity=900), random.Random(0), []
+    usual = sample.usual_texts()
+    by_intent = [
+        [t for t in usual if sample.truth()[t] == i]
+        for i in sorted({sample.truth()[t] for t in usual})
+    ]
+    for text in sample.texts_of("tip_driver")[:16]:
+        busy = [", ".join(rng.sample(rng.choice(by_intent), 2)) for _ in range(250)]
+        events += stream.say([text, *busy])
+        assert len(stream.space.graph) < 900
+
+    assert stream.space.graph.generation > 5
+    assert "tip_driver" in sample.discovered(events)
+
+
+def test_intent_rank_is_the_leading_eigenvector():
+    weights = np.random.default_rng(0).random((9, 9))
+    weights = (weights + weights.T) * (1 - np.eye(9))
+    leading = np.abs(np.linalg.eigh(weights)[1][:, -1])
+    assert np.allclose(intent_rank(weights), leading / leading.sum())
+
+
+def test_an_index_that_is_rebuilt_answers_as_the_one_that_grew():
+    vectors = unit(np.random.default_rng(0).normal(size=(3000, 16)))
+    centroids = neighbours.partition(vectors)
+    cells = neighbours.cells_of(vectors, centroids)
+    grown = neighbours.NeighbourIndex(centroids, vectors[:100], cells[:100])
+    for start in range(100, 3000, 100):
+        grown.add(vectors[start : start + 100], cells[start : start + 100])
+
+    rebuilt = neighbours.NeighbourIndex(centroids, vectors, cells).search(vectors[:50], 10)
+
+    assert np.array_equal(grown.search(vectors[:50], 10), rebuilt)
+    assert rebuilt[1][:, 0].tolist() == list(range(50))
+
+
+def test_the_gpus_exact_search_finds_the_same_intents(fresh, monkeypatch):
+    if not faiss.get_num_gpus():
+        monkeypatch.setattr(neighbours, "exact_index", faiss.IndexFlatIP)
+    assert sorted(sample.discovered(fresh().feed(sample.traffic()))) == sorted(sample.EMERGING)

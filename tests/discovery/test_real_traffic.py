@@ -1,0 +1,88 @@
+import random
+
+import pytest
+
+from graphire_stream.discovery.wording import is_turn, wording
+from graphire_stream.training.roughening import roughen
+from tests.support import sample
+
+RNG = random.Random(0)
+TIPS = sample.texts_of("tip_driver")
+CITIES = """London, Paris, San Diego, San Jose, New York, Berlin, Madrid, Lisbon, Chicago, Boston, Seattle,
+Denver, Toronto, Sydney, Dublin, Rome, Vienna, Oslo, Los Angeles, Atlanta, Phoenix, Portland""".split(
+    ","
+)
+OPENINGS = ("Yes", "Yeah", "Sure", "Yep", "Great", "No")
+CLOSINGS = (
+    "that works for me",
+    "that is correct",
+    "that sounds good",
+    "that's all, thank you",
+    "go ahead",
+)
+
+NO_INTENTS = {
+    "one text repeated": ["can I tip the driver"] * 200,
+    "one text with typos and fillers": [
+        roughen("how do I leave a tip for the driver", RNG) for _ in range(200)
+    ],
+    "a template with a changing number": [
+        f"tip driver {n} pounds, ref A{n * 37}X" for n in range(200)
+    ],
+    "one bot that rephrases itself": [{"text": text, "user": "bot"} for text in TIPS * 3],
+    "keyboard noise": [
+        " ".join(
+            "".join(RNG.choices("asdfghjkl", k=RNG.randint(4, 9))) for _ in range(RNG.randint(1, 4))
+        )
+        for _ in range(200)
+    ],
+    "dialogue turns": [f"{a}, {b}." for a in OPENINGS for b in CLOSINGS],
+    "times": [
+        f"{d} {t}"
+        for d in ("tomorrow", "next Monday", "on Friday", "March 3rd")
+        for t in ("at 5 pm", "morning", "evening", "at half past six", "at noon")
+    ],
+    "places": [*CITIES, *(f"in {city}" for city in CITIES)],
+    "button payloads": [f'/tip_driver{{"note": "{text}"}}' for text in TIPS]
+    + [text.upper().replace(" ", "_").replace("'", "").replace(",", "") for text in TIPS],
+}
+
+
+@pytest.mark.parametrize("kind", NO_INTENTS)
+def test_this_is_no_intent(fresh, kind):
+    assert sample.discovered(fresh().say(NO_INTENTS[kind], usual=300)) == []
+
+
+def test_the_bots_wordings_are_an_intent_when_many_users_say_them(fresh):
+    records = [{"text": text, "user": f"user {n}"} for n, text in enumerate(TIPS)]
+    assert sample.discovered(fresh().say(records, usual=300)) == ["tip_driver"]
+
+
+def test_an_ignore_rule_silences_what_it_matches(fresh):
+    events = fresh(ignore=[r"\bTIP|gratuity"]).feed(sample.traffic())
+    assert set(sample.discovered(events)) == sample.EMERGING - {"tip_driver"}
+
+
+def test_the_assistants_own_fallbacks_are_evidence_of_novelty(fresh):
+    def first_confidence(novel_label):
+        stream = fresh(sensitivity=1)
+        labels = {intent: novel_label for intent in sample.EMERGING}
+        events = stream.feed(
+            [
+                r | {"predicted_intent": labels.get(r["intent"], r["intent"])}
+                for r in sample.traffic()
+            ]
+        )
+        return next(e.data.confidence for e in events if sample.true_intent(e.data) == "tip_driver")
+
+    assert first_confidence("nlu_fallback") > first_confidence("talk_to_agent")
+
+
+def test_case_marks_fillers_and_numbers_make_no_new_wording():
+    assert wording("Um, WHERE'S order #A17-22, please?") == wording("wheres order nine")
+    assert wording("turn on the lights") != wording("turn off the lights")
+
+
+def test_a_request_that_opens_like_a_turn_is_no_turn():
+    assert is_turn(wording("Yes, that works. Thanks!"))
+    assert not is_turn(wording("Yes, and can I tip the driver?"))

@@ -1,0 +1,96 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+from graphire_stream.contracts.errors import ModelError
+from graphire_stream.model.checkpoint import Checkpoint, EncoderSource
+from graphire_stream.model.encoder import Encoder
+from graphire_stream.model.network import Network, pool
+from graphire_stream.model.runners import torch_runner
+from graphire_stream.model.tokens import tokeniser
+from tests.support import sample
+
+TEXTS = [row.text for row in sample.known()]
+
+
+def reference(checkpoint, texts):
+    run = torch_runner(checkpoint, "cpu", "fp32").run
+    return np.concatenate([run(np.array([ids])) for ids in tokeniser(checkpoint)(texts)])
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="the promise is the CPU's")
+def test_a_vector_does_not_depend_on_its_batch(encoder):
+    alone = np.concatenate([encoder.embed([text]) for text in TEXTS])
+    assert np.array_equal(alone, encoder.embed(TEXTS))
+
+
+def test_the_fast_path_agrees_with_the_gpus_code_run_on_the_cpu(encoder):
+    cosines = (encoder.embed(TEXTS) * reference(encoder.checkpoint, TEXTS)).sum(axis=1)
+    assert cosines.mean() > 0.99
+    assert cosines.min() > 0.96
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+def test_the_gpus_vectors_match_the_cpus(encoder):
+    vectors = Encoder(encoder.checkpoint, "cuda").embed(TEXTS)
+    assert (vectors * reference(encoder.checkpoint, TEXTS)).sum(axis=1).min() > 0.999
+
+
+def test_a_batch_that_runs_out_of_memory_is_halved(encoder, monkeypatch):
+    forward, ids = Network.forward, np.arange(1000, 1035).reshape(7, 5)
+    run = torch_runner(encoder.checkpoint, "cpu", "auto").run
+    whole = run(ids)
+
+    def cramped(self, batch):
+        if len(batch) > 2:
+            raise torch.OutOfMemoryError
+        return forward(self, batch)
+
+    monkeypatch.setattr(Network, "forward", cramped)
+    assert np.allclose(run(ids), whole, atol=1e-5)
+
+
+def test_the_encoder_works_offline_once_fetched_and_loads_no_torch(encoder):
+    Encoder(encoder.checkpoint, "cpu")
+    script = (
+        "import sys; from graphire_stream import Graphire;"
+        "Graphire(device='cpu').ingest('hello there'); print('torch' in sys.modules)"
+    )
+    offline = os.environ | {"HF_HUB_OFFLINE": "1"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=offline).strip() == b"False"
+
+
+def test_a_folders_pooling_and_prompt_are_honoured(encoder, tmp_path):
+    folder = shutil.copytree(encoder.checkpoint.folder, tmp_path / "cls")
+    (folder / "1_Pooling/config.json").write_text(json.dumps({"pooling_mode_cls_token": True}))
+    prompts = {"prompts": {"query": "find: "}, "default_prompt_name": "query"}
+    (folder / "config_sentence_transformers.json").write_text(json.dumps(prompts))
+    checkpoint = Checkpoint.fetch(EncoderSource(name=str(folder)))
+
+    ids = torch.tensor(tokeniser(encoder.checkpoint)(["find: my order"]))
+    first_token = Network(encoder.checkpoint).transformer(ids).last_hidden_state[0, 0].detach()
+
+    assert checkpoint.fingerprint != encoder.fingerprint
+    assert np.allclose(
+        reference(checkpoint, ["my order"])[0], first_token / first_token.norm(), atol=1e-5
+    )
+
+
+@pytest.mark.parametrize(
+    ("mode", "pooled"),
+    [("mean", 2), ("cls", 3), ("max", 3), ("lasttoken", 1), ("weightedmean", 5 / 3)],
+)
+def test_pooling_leaves_out_padding(mode, pooled):
+    tokens, mask = torch.tensor([[[3.0], [1.0], [9.0]]]), torch.tensor([[1, 1, 0]])
+    assert pool(mode, tokens, mask).item() == pytest.approx(pooled)
+
+
+def test_a_folder_without_weights_is_no_encoder(tmp_path):
+    with pytest.raises(ModelError, match="safetensors"):
+        Checkpoint.fetch(EncoderSource(name=str(tmp_path)))
