@@ -1,6 +1,7 @@
 """The list of commands, and the one place where an error becomes a line and an exit status."""
 
 import os
+import signal
 import sys
 
 import click
@@ -38,6 +39,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # to tidy up first
     try:
         graphire(prog_name="graphire")
     except (GraphireError, OSError) as error:

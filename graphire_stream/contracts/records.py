@@ -48,7 +48,7 @@ def plain_name(name: object) -> str:
 class RecordReader:
     """Finds each field under the name that the settings give it, or under a usual one."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, labelled: bool = False) -> None:
         self._settings = settings
         named = {
             "text": settings.text_column,
@@ -59,8 +59,13 @@ class RecordReader:
             "predicted_intent": settings.prediction_column,
             "intent": settings.intent_column,
         }
-        self.named = {field: name for field, name in named.items() if name}
-        self._paths = (RASA if settings.records == "rasa" else {}) | self.named
+        given = {field: name for field, name in named.items() if name}
+        self._paths = (RASA if settings.records == "rasa" else {}) | given
+        self.needs = ("text", "intent") if labelled else ("text",)
+        self.expected = self.needs if labelled else ("text", *sorted(set(given) - {"intent"}))
+        """The fields whose absence from a table's header is a mistake."""
+        # --text-column is about the traffic first, so for labelled examples a usual name will do.
+        self._fixed = set(self._paths) - ({"text"} if labelled else set())
         self.columns = lru_cache(256)(self._columns)
 
     def decode(self, value: bytes | None) -> Utterance | None:
@@ -79,9 +84,9 @@ class RecordReader:
 
     def utterance(self, record: object) -> Utterance | None:
         """Return nothing for a record that is rightly no utterance: a Rasa event of the bot's."""
-        if self._settings.records == "rasa" and isinstance(record, dict):
-            if record.get("event", "user") != "user" or record.get("text", "") is None:
-                return None
+        rasa = record if self._settings.records == "rasa" and isinstance(record, dict) else {}
+        if rasa.get("event", "user") != "user" or rasa.get("text", "") is None:
+            return None
         fields = self.fields(record, Utterance.model_fields)
         if "timestamp" in fields:
             fields["timestamp"] = self._timestamp(fields["timestamp"])
@@ -89,6 +94,8 @@ class RecordReader:
 
     def fields(self, record: object, wanted: Iterable[str]) -> dict[str, Any]:
         """The wanted fields that a record has and does not leave blank, and its text."""
+        if isinstance(record, RecordError):
+            raise record
         if isinstance(record, str):
             return {"text": _scalar(record)}
         if not isinstance(record, Mapping):
@@ -120,7 +127,7 @@ class RecordReader:
             found = [
                 by_plain[n] for n in usual.split() if n in by_plain and by_plain[n] not in taken
             ]
-            if found and field not in self._paths:
+            if found and field not in self._fixed and field not in paths:
                 paths[field] = (found[0],)
                 if list(map(plain_name, found)) == ["date", "time"]:
                     paths["time_of_day"] = (found[1],)

@@ -1,4 +1,4 @@
-"""The stream's own time. It never runs backwards, and no single record moves it."""
+"""The stream's own time. No single record moves it."""
 
 from collections.abc import Sequence
 from statistics import median_high
@@ -32,7 +32,8 @@ class Clock(BaseModel):
     def advance(self, arrivals: Sequence[Arrival], *, may_rewind: bool) -> list[Arrival]:
         """Move past one step's arrivals, and give each of them a time that can be believed.
 
-        Only backfill's clock may rewind, since one backfill can follow another that was later.
+        Backfill's clock may rewind, since one backfill can follow a later one. The live clock does
+        so only when a run of faulty records had carried it years ahead.
         """
         self.position += len(arrivals)
         stamps = [arrival.time for arrival in arrivals if arrival.time is not None]
@@ -42,7 +43,7 @@ class Clock(BaseModel):
         usual = median_high(around)
         self.recent = around[-WINDOW:]
         now = median_high(self.recent)
-        if len(self.recent) > 2 and (now > self.now or may_rewind):
+        if len(self.recent) > 2 and (now > self.now or may_rewind or self.now - now > IMPLAUSIBLE):
             self.in_service += min(max(0, now - self.now), LONGEST_GAP)
             self.now = now
         return [

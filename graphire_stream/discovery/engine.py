@@ -60,7 +60,8 @@ class Engine:
         for arrival, vector in zip(arrivals, vectors, strict=True):
             if self._ignores(arrival.text):
                 continue
-            if pending and (arrival.time or 0) - (pending[0][0].time or 0) > DAY:
+            since = pending[0][0].time if pending else None
+            if since and arrival.time and arrival.time - since > DAY:
                 events += self._step(lane)
             pending.append((arrival, vector))
             if len(pending) >= SMALLEST_STEP and len(pending) >= self._step_size():

@@ -11,7 +11,7 @@ from graphire_stream.discovery.space import Space
 from graphire_stream.model.arrays import Floats
 from graphire_stream.model.novelty import NoveltyModel, Verdict
 
-DEFAULT_BAR, BAR_RANGE = 0.8, 5.0
+DEFAULT_BAR, BAR_RANGE = 0.5, 5.0
 """The log-odds that an alert needs at sensitivity 0.5, and how far they move from 0 to 1."""
 
 USUAL_SIZE, RIPE_SIZE, PATIENCE = 12, 20, 1.5

@@ -65,34 +65,15 @@ def _tabled(path: Path, settings: Settings) -> list[Labelled]:
 
 
 def _rows(path: Path, settings: Settings, problems: Problems) -> Iterator[Labelled]:
-    # --text-column is about the traffic too, so here a usual name will do as well.
-    readers = [
-        RecordReader(settings),
-        RecordReader(settings.model_copy(update={"text_column": None})),
-    ]
-    for reader in readers:
-        records = Table(path, reader, settings.encoding, needs=("text", "intent")).records()
+    reader = RecordReader(settings, labelled=True)
+    as_written = unguard if sources.suffix_of(path) == "csv" else str
+    for number, record in Table(path, reader, settings.encoding).records():
         try:
-            first = [next(records)]
-        except StopIteration:
-            return
-        except InputError:
-            if reader is readers[-1] or not settings.text_column:
-                raise
-            continue
-        if not isinstance(first[0][1], dict) or "text" in reader.columns(tuple(first[0][1])):
-            break
-    for number, record in (*first, *records):
-        try:
-            if isinstance(record, RecordError):
-                raise record
             fields = reader.fields(record, Labelled._fields)
-            if not all(
-                isinstance(fields.get(name), str | int | float) for name in ("text", "intent")
-            ):
+            if not all(isinstance(fields.get(name), str | int | float) for name in reader.needs):
                 raise RecordError(
                     "no text or no intent. Name the label's field with --intent-column"
                 )
-            yield Labelled(**{name: unguard(str(value)) for name, value in fields.items()})
+            yield Labelled(**{name: as_written(str(value)) for name, value in fields.items()})
         except RecordError as error:
             problems.add(f"{path}, line {number}", error)

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
@@ -35,9 +36,10 @@ class Traffic:
         self._spool.close()
 
     def add(self, source: Iterable[Addressed]) -> None:
-        self._spool.executemany(
-            "insert into traffic values (?,?,?,?,?,?,?,?,?)", self._rows(source)
-        )
+        with _room_explained():
+            self._spool.executemany(
+                "insert into traffic values (?,?,?,?,?,?,?,?,?)", self._rows(source)
+            )
 
     def in_time_order(self, size: int) -> Iterator[list[Addressed]]:
         return self._chunks("select * from traffic order by at, tie, rowid", size)
@@ -46,7 +48,8 @@ class Traffic:
         return self._chunks("select * from traffic order by rowid", size)
 
     def _chunks(self, query: str, size: int) -> Iterator[list[Addressed]]:
-        rows = self._spool.execute(query)
+        with _room_explained():
+            rows = self._spool.execute(query)
         while chunk := rows.fetchmany(size):
             yield [(row[2], Arrival(*row[3:])) for row in chunk]
 
@@ -66,6 +69,16 @@ class Traffic:
             yield *order, space, *arrival
 
 
+@contextmanager
+def _room_explained() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise InputError(
+            f"Cannot sort the traffic on disk ({error}). Set TMPDIR to a folder with room."
+        ) from None
+
+
 def read_file(path: Path, settings: Settings, problems: Problems) -> Iterator[Addressed]:
     """A file's utterances between the settings' two times."""
     reader, name, source = RecordReader(settings), sources.name_of(path), str(path.resolve())
@@ -74,8 +87,6 @@ def read_file(path: Path, settings: Settings, problems: Problems) -> Iterator[Ad
     first_problem, any_read = None, False
     for number, record in Table(path, reader, settings.encoding).records(settings.format):
         try:
-            if isinstance(record, RecordError):
-                raise record
             utterance = reader.utterance(record)
         except AmbiguousDateError as error:
             raise InputError(f"{name}, line {number}: {error}.") from None

@@ -1,5 +1,6 @@
 """Faust apps, with the defaults that lose or leak data changed."""
 
+import logging
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
@@ -51,6 +52,7 @@ def make_app(
             await self.seek_wait(offsets)
             return offsets
 
+    logging.getLogger(__name__).disabled = True  # Faust logs these subclasses' every step here.
     session = cluster.settings.session_seconds
     app = faust.App(
         group,

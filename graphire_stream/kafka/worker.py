@@ -5,6 +5,7 @@ import logging
 import signal
 import tempfile
 import threading
+import time
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, closing, suppress
@@ -24,7 +25,7 @@ from graphire_stream.kafka.discovering import Discovering
 from graphire_stream.kafka.embedding import Embedding
 from graphire_stream.kafka.outlet import Outlet
 from graphire_stream.pipeline.models import Models
-from graphire_stream.pipeline.monitor import Monitor
+from graphire_stream.pipeline.monitor import STALL_SECONDS, Monitor
 from graphire_stream.pipeline.spaces import Spaces
 
 log = logging.getLogger(__name__)
@@ -145,14 +146,18 @@ class _Connection:
         self._apps[topic] = app
 
     async def _start(self) -> None:
-        await asyncio.gather(*(app.start() for app in self._apps.values()))
+        began = time.monotonic()
+        starts = asyncio.gather(*(app.start() for app in self._apps.values()))
+        await asyncio.wait_for(starts, STALL_SECONDS)
         self._spawn(self._thread("watcher")(self._watch))
         while True:
             for app in self._apps.values():
                 if app.crashed:
                     raise BrokerError(f"{app.conf.id} lost its connection ({app.crash_reason!r}).")
+            if time.monotonic() - began > STALL_SECONDS and (stall := self._monitor.stalled()):
+                raise BrokerError(f"{stall}. Connecting afresh.")
             ready = all(
-                not app.rebalancing and app.consumer_generation_id for app in self._apps.values()
+                not app.rebalancing and app.rebalancing_count for app in self._apps.values()
             )
             if ready and not self._monitor.ready:
                 log.info("Ready", extra={"broker": self._cluster.address})
@@ -163,7 +168,7 @@ class _Connection:
         """Measure lag over a connection of its own, since a consumer can stop without a word."""
         with self._cluster.consumer() as consumer, self._cluster.admin() as admin:
             while not self._ending.wait(WATCH_SECONDS):
-                for topic, app in self._apps.items():
+                for topic, app in self._apps.items() if self._monitor.ready else ():
                     partitions = [TopicPartition(*tp) for tp in app.consumer.assignment()]
                     read = (
                         self._cluster.committed(admin, app.conf.id, partitions)

@@ -57,7 +57,7 @@ class Monitor:
     def stalled(self) -> str | None:
         now = time.monotonic()
         if self._contact is not None and now - self._contact > STALL_SECONDS:
-            return f"Kafka has not answered for {now - self._contact:.0f} s"
+            return f"Kafka has not let this worker read for {now - self._contact:.0f} s"
         for topic, (_, since) in self._progress.copy().items():
             if now - since > STALL_SECONDS:
                 return (

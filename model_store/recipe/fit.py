@@ -40,7 +40,7 @@ SETS = {
     "hwu64": "Liu et al. 2019, CC BY 4.0",
 }
 UNTUNED_EPISODES, TUNINGS = 24, 5
-SENSITIVITIES = (0.5, 0.6)
+SENSITIVITIES = (0.44, 0.54)
 """One round of replays for each. Under the bolder one the model sees what its repeats lead to."""
 
 START = Bundle(

@@ -9,6 +9,7 @@ import time
 import httpx
 
 COMMAND = [sys.executable, "-m", "graphire_stream"]
+CLIENT = httpx.Client(timeout=30, trust_env=False)
 
 
 def graphire(*arguments, ok=True, env=None, **options):
@@ -60,7 +61,7 @@ class Service:
 
     def get(self, path):
         try:
-            return httpx.get(self.url + path, timeout=30, trust_env=False)
+            return CLIENT.get(self.url + path)
         except httpx.TransportError:
             return httpx.Response(599)
 

@@ -1,0 +1,89 @@
+"""Find the header among a table's first rows, and name each later row's cells by it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from graphire_stream.contracts.errors import InputError, RecordError
+from graphire_stream.contracts.records import RecordReader
+from graphire_stream.files.delimited import Cells
+from graphire_stream.model.cleaning import clean_text
+
+Record = tuple[int, object]
+"""A line's or a row's number, with what it holds or with the RecordError that it is."""
+
+HEADER_WITHIN = 30
+"""Lines. Titles and notes may come before the header."""
+
+TITLES_AS_WIDE = 2
+"""With more rows of its own width above it, a row that looks like a header is only data."""
+
+OPTIONS = {"timestamp": "time", "predicted_intent": "prediction"}
+
+
+@dataclass(frozen=True)
+class Headers:
+    source: str
+    reader: RecordReader
+
+    def find(self, head: Sequence[Cells]) -> int | None:
+        """The header's place. A title may be one word such as "Utterances", so the fullest wins."""
+        widths = [sum(map(_filled, cells)) if isinstance(cells, list) else 0 for _, cells in head]
+        merits = {}
+        for at, (_, cells) in enumerate(head):
+            columns = self.reader.columns(tuple(cells)) if isinstance(cells, list) else {}
+            as_wide = sum(width >= widths[at] for width in widths[:at])
+            if set(self.reader.needs) <= set(columns) and as_wide <= TITLES_AS_WIDE:
+                merits[at] = (len(columns), widths[at])
+        return max(merits, key=merits.__getitem__, default=None)
+
+    def records(self, rows: Iterator[Cells], delimiter: str = ",") -> Iterator[Record]:
+        rows = (row for row in rows if isinstance(row[1], RecordError) or any(map(_filled, row[1])))
+        if not (head := list(islice(rows, HEADER_WITHIN))):
+            return
+        if (at := self.find(head)) is None:
+            head += rows if "intent" in self.reader.needs else ()
+            header = self._implied([cells for _, cells in head if isinstance(cells, list)])
+        else:
+            header, head = head[at][1], head[at + 1 :]  # type: ignore[assignment]
+        self.check(header)
+        for number, cells in chain(head, rows):
+            if cells != header:  # Exports that were joined repeat it.
+                yield number, _named(header, cells, delimiter)
+
+    def check(self, header: Sequence[object]) -> None:
+        if any("\0" in str(name) for name in header):
+            raise UnicodeError  # UTF-16 without its byte-order mark
+        columns = self.reader.columns(tuple(header))
+        for field in self.reader.expected:
+            if field not in columns:
+                found = ", ".join(clean_text(str(name))[:40] for name in header[:20])
+                raise InputError(
+                    f"{self.source} has no {field} column (found: {found}). "
+                    f"Name it with --{OPTIONS.get(field, field)}-column."
+                )
+
+    def _implied(self, rows: list[list[object]]) -> list[object]:
+        """Watson's export has no header. Its first row's label recurs, as a header's would not."""
+        pairs = [row for row in rows if len(row) == 2]
+        labels, texts = Counter(label for _, label in pairs), {text for text, _ in pairs}
+        is_data = pairs and pairs[0] is rows[0] and labels[pairs[0][1]] > 1
+        if "intent" in self.reader.needs and is_data and len(labels) < len(texts):
+            return ["text", "intent"]
+        return max(rows[:5], key=len, default=[])
+
+
+def _named(header: list[object], cells: list[object] | RecordError, delimiter: str) -> object:
+    if isinstance(cells, RecordError):
+        return cells
+    if len(header) == 1:  # With one column, people see no need to quote a comma.
+        return {header[0]: f"{delimiter} ".join(str(cell) for cell in cells if _filled(cell))}
+    if any(map(_filled, cells[len(header) :])):
+        return RecordError(f"the row has {len(cells)} cells, for {len(header)} columns")
+    padded = cells + [""] * (len(header) - len(cells))
+    return dict(reversed(list(zip(header, padded, strict=False))))  # Of two alike, the first wins.
+
+
+def _filled(cell: object) -> bool:
+    return bool(str(cell).strip())

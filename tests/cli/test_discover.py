@@ -1,0 +1,167 @@
+import csv
+import json
+import random
+import subprocess
+
+import pytest
+
+from graphire_stream import Graphire
+from tests.support import sample
+from tests.support.processes import COMMAND, eventually, graphire
+
+PLANTED = ("ann.lee@example.com", "4111 1111 1111 1111", "+44 7700 900123", "customer-77")
+
+
+def contents(folder):
+    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
+def test_the_demo_finds_what_emerges_and_writes_each_output(tmp_path):
+    outputs = ("--events", "e.jsonl", "--assignments", "a.csv", "--report", "r.json")
+
+    result = graphire("demo", *outputs, cwd=tmp_path)
+
+    events = sample.read_json_lines(tmp_path / "e.jsonl")
+    assert sorted(sample.discovered(events)) == sorted(sample.EMERGING)
+    assert all(event["subject"] in result.stdout for event in events)
+    assert json.loads((tmp_path / "r.json").read_text())["utterances"] == len(sample.traffic())
+    with (tmp_path / "a.csv").open(encoding="utf-8") as file:
+        given = list(zip(csv.DictReader(file), sample.traffic(), strict=True))
+    assert all(row["id"] == truth["id"] for row, truth in given)
+    known = [(row["intent"], truth["intent"]) for row, truth in given if row["status"] == "known"]
+    assert sum(ours == truth for ours, truth in known) > 0.85 * len(known)
+    assert {row["intent"] for row, _ in given if row["status"] == "novel"} == {
+        e["subject"] for e in events
+    }
+
+
+def test_a_file_in_two_halves_and_then_whole_announces_no_intent_twice(tmp_path):
+    rows = sample.traffic()
+    options = ("--known", sample.KNOWN, "--state", "state", "--events", "e.jsonl")
+    graphire(
+        "discover",
+        sample.write_json_lines(tmp_path / "a.jsonl", rows[:200]),
+        *options,
+        cwd=tmp_path,
+    )
+    graphire("discover", "-", *options, cwd=tmp_path, input="\n".join(map(json.dumps, rows[200:])))
+    events = (tmp_path / "e.jsonl").read_bytes()
+
+    again = graphire("discover", sample.TRAFFIC, *options, cwd=tmp_path)
+
+    assert sorted(sample.discovered(sample.read_json_lines(tmp_path / "e.jsonl"))) == sorted(
+        sample.EMERGING
+    )
+    assert (tmp_path / "e.jsonl").read_bytes() == events
+    assert f"Duplicates skipped: {len(rows)}" in again.stdout
+
+
+def test_a_killed_and_resumed_run_leaves_the_same_events_file(tmp_path):
+    rng, rows = random.Random(0), sample.traffic()
+    texts = [
+        f"{rng.choice(rows)['text']} {rng.choice(rows)['text'].split()[-1]}" for _ in range(9000)
+    ]
+    traffic = sample.write_json_lines(tmp_path / "t.jsonl", sample.stamped(texts))
+
+    def arguments(name):
+        return [
+            "discover",
+            traffic,
+            "--known",
+            sample.KNOWN,
+            "--state",
+            tmp_path / name,
+            "--events",
+            tmp_path / f"{name}.jsonl",
+        ]
+
+    graphire(*arguments("unbroken"))
+    broken = tmp_path / "broken.jsonl"
+    with subprocess.Popen([*COMMAND, *arguments("broken")], stderr=subprocess.DEVNULL) as process:
+        eventually(lambda: broken.exists() and broken.stat().st_size)
+        process.kill()
+    written = broken.read_bytes()
+    broken.write_bytes(written + b'{"specversion":"1.0","id":"half a li')
+    graphire(*arguments("broken"))
+
+    assert len(written) < len(broken.read_bytes())
+    assert broken.read_bytes() == (tmp_path / "unbroken.jsonl").read_bytes()
+
+
+def test_planted_personal_data_reaches_no_output(tmp_path):
+    email, card, phone, user = PLANTED
+    rows = [
+        row
+        | {
+            "text": f"{row['text']} {PLANTED[n % 3]}" if n % 4 == 0 else row["text"],
+            "user": f"{user}{n}",
+            "id": f"{email}/{n}",
+        }
+        for n, row in enumerate(sample.traffic())
+    ]
+    traffic = sample.write_json_lines(
+        tmp_path / "t.jsonl", [*rows, {"text": card, "timestamp": phone}]
+    )
+    (out := tmp_path / "out").mkdir()
+    outputs = (
+        "--state",
+        "state",
+        "--events",
+        "e.jsonl",
+        "--assignments",
+        "a.csv",
+        "--report",
+        "r.md",
+    )
+
+    result = graphire("discover", traffic, "--known", sample.KNOWN, *outputs, cwd=out)
+
+    written = contents(out) + (result.stdout + result.stderr).encode()
+    assert b"[email]" in written
+    assert [secret for secret in PLANTED if secret.encode() in written] == []
+    assert "line 402" in result.stderr
+
+
+def test_a_forgotten_user_is_gone_from_the_disk_and_stays_gone(state):
+    with Graphire(state=state) as api:
+        intent = api.intents()[0]
+    row = next(row for row in sample.traffic() if row["id"] == intent.examples[0].id)
+    assert row["text"].encode() in contents(state)
+
+    graphire("state", "forget", "--user", row["user"], "--state", state)
+
+    assert row["text"].encode() not in contents(state)
+    with Graphire(state=state) as api:
+        api.ingest([row | {"id": "from another export"}])
+        api.flush()
+        after = api.intents()[0]
+    assert after.intent_id == intent.intent_id
+    assert row["text"] not in after.model_dump_json()
+    assert row["text"].encode() not in contents(state)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "env", "message"),
+    [
+        (["discover", "missing.csv"], {}, "missing.csv: No such file"),
+        (["discover", "t.csv", "--known", "missing.yml"], {}, "missing.yml: No such file"),
+        (["discover", "t.csv", "--events", "t.csv"], {}, "would overwrite"),
+        (["discover", "t.csv", "--sensitivity", "high"], {}, "sensitivity"),
+        (["discover", "t.csv", "--model", "."], {}, "not a bundle"),
+        (["discover", "t.csv"], {"GRAPHIRE_STAET": "x"}, "Did you mean GRAPHIRE_STATE"),
+        (
+            ["discover", "t.csv"],
+            {"HF_HOME": "empty", "HF_HUB_CACHE": "empty", "HF_HUB_OFFLINE": "1"},
+            "needs access to huggingface.co",
+        ),
+        (["train", sample.KNOWN, "--out", "."], {}, "something else than a bundle"),
+        (["intents", "list", "--state", "nowhere"], {}, "holds no state"),
+        (["serve"], {}, "Give --broker"),
+    ],
+)
+def test_a_mistake_gets_one_line(tmp_path, arguments, env, message):
+    (tmp_path / "t.csv").write_text("text\nhello there\n")
+    result = graphire(*arguments, ok=False, env=env, cwd=tmp_path)
+    assert message in result.stderr
+    assert len(result.stderr.strip().splitlines()) == 1
+    assert (tmp_path / "t.csv").read_text() == "text\nhello there\n"
