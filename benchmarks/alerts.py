@@ -7,9 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.peers import PEERS, PaperLiterally
-from benchmarks.runs import SEEDS, SETS, Run, means, parser, read_set, unfitted_on
+from benchmarks.runs import SEEDS, SETS, Run, parser, read_set, unfitted_on
 from graphire_stream.cli.terminal import print_table
-from graphire_stream.evaluation.stream import Figures, outcomes_of, score_alerts, score_grouping
+from graphire_stream.evaluation.stream import (
+    Figures,
+    means,
+    outcomes_of,
+    score_alerts,
+    score_grouping,
+)
 from graphire_stream.model.bundle_files import load_bundle
 from graphire_stream.training.episodes import Episode
 from graphire_stream.training.roughening import prolong

@@ -58,7 +58,7 @@ class Peer:
             self.given[member] = Assignment(str(cosines.argmax()), "novel")
 
     def rounds(self, pool: np.ndarray, every: int) -> Iterator[tuple[int, np.ndarray]]:
-        """After each `every` utterances: the position, and those of the pool that are in no group."""
+        """After each `every` utterances: the position, and the pool's that are in no group."""
         total = len(self.given)
         for end in (*range(every, total, every), total):
             yield (
@@ -83,7 +83,7 @@ class CommunityDetection(Peer):
 
 
 class PaperLiterally(Peer):
-    """A fine-tuned encoder, edges above 0.5, and an alert for each clique. It is given a gate too."""
+    """A fine-tuned encoder, edges above 0.5, an alert for each clique, and the same gate."""
 
     GRID = grid(gate=(0.6, 0.7, 0.8), size=(10, 15, 20))
     CLIQUES_AT_A_TIME = 200
@@ -107,7 +107,7 @@ class PaperLiterally(Peer):
 
 
 class DBStream(Peer):
-    """river's DBSTREAM behind the same gate. It is pure Python, so it gets 32 principal components."""
+    """river's DBSTREAM behind the same gate, on 32 principal components: it is pure Python."""
 
     GRID = grid(gate=(0.6, 0.66), radius=(0.6, 0.75, 0.9), size=(10, 15), join=(0.65,))
 

@@ -8,7 +8,6 @@ import sys
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from statistics import fmean
 
 from graphire_stream.contracts.events import EventType
 from graphire_stream.contracts.settings import Settings
@@ -47,11 +46,6 @@ def graphire(*arguments: object) -> str:
     if result.returncode:
         sys.exit(result.stderr)
     return result.stdout
-
-
-def means(results: list[Figures]) -> Figures:
-    values = {name: [r[name] for r in results if r.get(name) is not None] for name in results[0]}
-    return {name: fmean(found) if found else None for name, found in values.items()}
 
 
 def write_csv(path: Path, *rows: object) -> None:

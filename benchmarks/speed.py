@@ -1,4 +1,4 @@
-"""python -m benchmarks.speed DATA WORK [PART...]: rates, beside sentence-transformers' in the same run.
+"""python -m benchmarks.speed DATA WORK [PART...]: rates, beside the baseline's in one run.
 
 The baseline is `SentenceTransformer.encode` with its defaults, on the same texts, timed without
 loading the model. Our commands are timed as whole processes, with durable state.
@@ -161,7 +161,7 @@ def extremes(bench: Bench) -> list[dict]:
     common = [word for word in words if len(word) < 6]
     inputs = {
         "near-identical": [
-            f"Please book me a table for two people tonight, {' '.join(bench.rng.sample(common, 2))}"
+            f"Please book me a table for two tonight, {' '.join(bench.rng.sample(common, 2))}"
             for _ in range(100_000)
         ],
         "unrelated": [" ".join(bench.rng.sample(common, 9)) for _ in range(100_000)],
@@ -255,7 +255,7 @@ def kafka(bench: Bench) -> list[dict]:
 
 
 def latency(cluster: Deployment, worker, texts: list[str], rate: float) -> float:
-    """One partition keeps the order, so the n-th utterance is committed when the count reaches n."""
+    """One partition keeps the order, so utterance n is committed when the count reaches n."""
     from kafka import KafkaProducer
 
     before, sent, seen = worker.metric("utterances_total"), [], []

@@ -52,8 +52,8 @@ class Graphire:
         The engine steps by count, so the last few may wait for more, or for `flush`. If an item
         cannot be read, RecordError is raised, and the next call returns any events that were due.
         """
-        single = isinstance(utterances, str | Mapping | Utterance)
-        arrivals = self._arrivals([utterances] if single else utterances)  # type: ignore[list-item]
+        items = [utterances] if isinstance(utterances, str | Mapping | Utterance) else utterances
+        arrivals = self._arrivals(items)
         self._spaces.feed(iter(lambda: list(islice(arrivals, CHUNK)), []), publish=None)
         return self._events()
 

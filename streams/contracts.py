@@ -1,4 +1,4 @@
-"""python -m streams.contracts: write the topics' JSON Schemas and AsyncAPI document from the types."""
+"""python -m streams.contracts: write the JSON Schemas and the AsyncAPI document."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""python streams/subscriber.py HOST:PORT: a subscriber that needs kafka-python and nothing of ours."""
+"""python streams/subscriber.py HOST:PORT: a subscriber that needs kafka-python alone."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""The three kinds of place that an alert can go. A URL is a secret, so errors name its host alone."""
+"""The three kinds of place that an alert can go. A URL is a secret, and is never shown whole."""
 
 import hashlib
 import hmac
@@ -39,7 +39,7 @@ def destination(url: str, settings: Settings) -> Deliver:
         transport = "https" if scheme.endswith("s") else "http"
         return partial(_alertmanager, _checked(f"{transport}://{rest.rstrip('/')}/api/v2/alerts"))
     if scheme in ("http", "https") and not httpx.URL(_checked(url)).host.endswith(CHAT_HOOKS):
-        secret = settings.webhook_secret and settings.webhook_secret.get_secret_value()
+        secret = settings.webhook_secret.get_secret_value() if settings.webhook_secret else None
         return partial(_webhook, url, secret)
     services = apprise.Apprise(asset=apprise.AppriseAsset(app_id="Graphire", app_desc="Graphire"))
     if not services.add(url):

@@ -25,7 +25,7 @@ class Rule(BaseModel):
     spaces: Annotated[list[str], OneOrMore] = ["*"]
     nearest_known: Annotated[list[str], OneOrMore] = ["*"]
     min_size: int = 0
-    min_confidence: float = Field(0, ge=0, le=1)
+    min_confidence: float = Field(default=0, ge=0, le=1)
 
     def matches(self, event: Event) -> bool:
         intent = event.data

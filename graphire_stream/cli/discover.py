@@ -135,14 +135,14 @@ def _assignments(spaces: "Spaces", traffic: "Traffic") -> Iterator[tuple[str, st
 
 
 def _print(report: Report) -> None:
-    rows = [
+    rows: list[dict[str, object]] = [
         ({"space": space} if len(report.intents) > 1 else {})
         | {
             "intent": intent.name or intent.label,
             "size": intent.size,
             "first seen": when(intent.first_seen),
             "confidence": intent.confidence,
-            "nearest known": intent.nearest_known and intent.nearest_known.intent,
+            "nearest known": intent.nearest_known.intent if intent.nearest_known else "",
             "id": intent.intent_id,
         }
         for space, intents in report.intents.items()

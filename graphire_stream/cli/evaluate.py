@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -49,7 +48,7 @@ def stream(
     settings: Settings, path: Path, *, tune: bool, runs: int, as_json: bool, **chosen: Any
 ) -> None:
     """Hide some intents, stream the rest, and score the alerts."""
-    from graphire_stream.evaluation.stream import evaluate_stream
+    from graphire_stream.evaluation.stream import evaluate_stream, means
     from graphire_stream.files.labelled import read_labelled
     from graphire_stream.model.bundle_files import load_bundle
     from graphire_stream.model.known import KnownIntents
@@ -58,7 +57,7 @@ def stream(
     from graphire_stream.training.scenarios import Plan, build_scenario
 
     plan = Plan(**{name: chosen.pop(name) for name in ("known_ratio", "drop_oos", "label_split")})
-    rows, recipe, results = read_labelled(path, settings), make_recipe(settings, **chosen), []
+    rows, recipe, results = read_labelled(path, settings), make_recipe(settings, **chosen), {}
     start = load_bundle(settings.model)
     if start.tuned:
         raise InputError(
@@ -75,19 +74,16 @@ def stream(
             bundle, embed = start, _embed(start.encoder, settings)
         with terminal.notes.status(f"Streaming seed {seed}"):
             figures = evaluate_stream(Episode.of(scenario, bundle, embed), settings.sensitivity)
-        results.append({"seed": str(seed), **figures})
+        results[str(seed)] = figures
     if runs > 1:
-        values = {
-            name: [r[name] for r in results if r.get(name) is not None] for name in results[0]
-        }
-        results.append(
-            {"seed": "mean"}
-            | {n: fmean(v) if v else None for n, v in values.items() if n != "seed"}
+        results["mean"] = means(list(results.values()))
+    if as_json:
+        _print([{"seed": seed, **figures} for seed, figures in results.items()], as_json=True)
+    else:
+        columns = {f"seed {seed}" if seed.isdecimal() else seed: r for seed, r in results.items()}
+        terminal.print_table(
+            [{"figure": name, **{k: r.get(name) for k, r in columns.items()}} for name in figures]
         )
-    turned = [
-        {"figure": n} | {r["seed"]: r.get(n) for r in results} for n in results[0] if n != "seed"
-    ]
-    _print(results if as_json else turned, as_json=as_json)
 
 
 def paper_options(function: options.Function) -> options.Function:

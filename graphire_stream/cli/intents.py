@@ -157,9 +157,7 @@ def export(settings: Settings, out: Path, examples: int, *, with_known: bool) ->
         )
     with replacing(out) as file:
         write(file, rows)
-    click.echo(
-        f"Wrote {len(rows):,} examples of {len({row['intent'] for row in rows}):,} intents to {out}."
-    )
+    click.echo(f"Wrote {len(rows):,} examples to {out}.")
 
 
 def _get(settings: Settings, path: str, **query: object) -> Any:

@@ -10,15 +10,16 @@ import click
 from graphire_stream.cli.terminal import start_logging
 from graphire_stream.contracts.settings import Settings
 
-DISCOVERY = ("known", "model", "state", "sensitivity", "ignore", "space", "max_spaces")
-DISCOVERY += ("device", "precision", "retention_days", "retention_count")
-LABELLED = ("text_column", "intent_column", "encoding")
-FIELDS = ("text_column", "id_column", "time_column", "user_column", "space_column")
-FIELDS += ("prediction_column", "date_format", "records")
-FILES = (*FIELDS, "format", "encoding", "since", "until")
-KAFKA = ("broker", "topic_prefix", "tls", "tls_ca", "tls_cert", "tls_key")
-KAFKA += ("sasl_mechanism", "sasl_username")
-WEB = ("host", "port", "public_url", "token")
+DISCOVERY = """known model state sensitivity ignore space max_spaces device precision
+    retention_days retention_count""".split()
+LABELLED = "text_column intent_column encoding".split()
+FIELDS = """text_column id_column time_column user_column space_column prediction_column
+    date_format records""".split()
+FILES = [*FIELDS, "format", "encoding", "since", "until"]
+KAFKA = "broker topic_prefix tls tls_ca tls_cert tls_key sasl_mechanism sasl_username".split()
+WORKER = """role source_topic partitions checkpoints checkpoint_seconds session_seconds
+    reset_offsets log_format""".split()
+WEB = "host port public_url token".split()
 
 INPUT = click.Path(path_type=Path, allow_dash=True)
 PATH = click.Path(path_type=Path)
@@ -39,7 +40,9 @@ def with_settings(*names: str, service: bool = False) -> Callable[[Function], Fu
             start_logging(settings.log_format if service else None)
             function(settings, **arguments)
 
-        decorated = click.option("--config", type=PATH, help="A TOML file of settings.")(run)
+        decorated: Function = click.option("--config", type=PATH, help="A TOML file of settings.")(
+            run
+        )
         for name in reversed(dict.fromkeys(names)):
             decorated = _option(name)(decorated)
         return decorated

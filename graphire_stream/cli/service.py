@@ -15,16 +15,13 @@ from graphire_stream.contracts.settings import Settings
 
 log = logging.getLogger(__name__)
 
-WORKER = ("role", "source_topic", "partitions", "checkpoints", "checkpoint_seconds")
-WORKER += ("session_seconds", "reset_offsets", "log_format")
-
 
 @click.command()
 @options.with_settings(
     *options.KAFKA,
     *options.DISCOVERY,
     *options.WEB,
-    *WORKER,
+    *options.WORKER,
     *options.FIELDS,
     *options.LABELLED,
     service=True,
@@ -110,7 +107,8 @@ def tail(settings: Settings, *, follow: bool) -> None:
 
     for event in subscription.tail(Cluster(settings), follow=follow):
         intent, kind = event.data, event.type.name.lower()
-        line = f"{when(event.time)}  {kind:10}  {event.subject}  {intent.size:6,}  {intent.name or intent.label}"
+        name = intent.name or intent.label
+        line = f"{when(event.time)}  {kind:10}  {event.subject}  {intent.size:6,}  {name}"
         on_terminal = click.get_text_stream("stdout").isatty()
         click.echo(terminal.printable(line) if on_terminal else event.model_dump_json())
 

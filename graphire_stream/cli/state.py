@@ -42,10 +42,8 @@ def restore(settings: Settings, source: Path) -> None:
     copy_state(source, settings.required("state"))
     with Spaces(settings, None) as spaces:
         for discoverer in spaces.open_stored():
-            overview = discoverer.overview
-            click.echo(
-                f"{overview.space}: {overview.utterances:,} utterances, {len(overview.standing()):,} novel intents."
-            )
+            taken, found = discoverer.overview.utterances, len(discoverer.overview.standing())
+            click.echo(f"{discoverer.name}: {taken:,} utterances, {found:,} novel intents.")
 
 
 @state.command()

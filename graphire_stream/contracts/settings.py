@@ -57,7 +57,7 @@ class SpaceSettings(BaseModel):
 
     known: Path | None = None
     model: Path | None = None
-    sensitivity: float | None = Field(None, ge=0, le=1)
+    sensitivity: float | None = Field(default=None, ge=0, le=1)
     ignore: list[Pattern] = []
 
 
@@ -185,7 +185,7 @@ class Settings(BaseSettings):
 
 
 def _misspelt(name: str) -> str | None:
-    """The setting that a name is a slip for. Platforms add variables of their own, so others pass."""
+    """The setting that a name is a slip for. Other names pass: platforms add their own."""
     if name in Settings.model_fields:
         return None
     return next(iter(difflib.get_close_matches(name, Settings.model_fields, 1, 0.8)), None)

@@ -22,7 +22,8 @@ def record(activities: Activities, intents: Indices, times: Floats, counts: Indi
     seconds = times[timed].astype(np.int64)
 
     def buckets() -> Indices:
-        return seconds // np.maximum(1, activities["width"][intents]) - activities["first"][intents]
+        slots: Indices = seconds // np.maximum(1, activities["width"][intents])
+        return np.asarray(slots - activities["first"][intents])
 
     outside = (buckets() < 0) | (buckets() >= BUCKETS) | (activities["width"][intents] == 0)
     for intent in np.unique(intents[outside]).tolist():

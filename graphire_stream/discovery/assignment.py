@@ -56,8 +56,8 @@ def _exemplars(intents: NovelIntents, intent: int) -> Vectors:
     if number < 0:
         return spaced(space.known.vectors[space.known.slices[intent]], EXEMPLARS)
     if len(core := intents.core(number)) <= CLOSEST:
-        return space.centres.vectors[intent][None]
-    return space.graph.vectors[spaced(core, EXEMPLARS)]
+        return space.centres.vectors[intent : intent + 1]
+    return spaced(space.graph.vectors[core], EXEMPLARS)
 
 
 def _of(intent: NovelIntent) -> Assignment:

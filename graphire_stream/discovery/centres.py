@@ -104,7 +104,7 @@ class Centres:
         self._place(np.array([intent]))
 
     def merge(self, source: int, target: int) -> None:
-        """Hand over an intent's anchor and members. Its centre becomes zero and attracts nothing."""
+        """Hand over an intent's anchor and members. Its centre, now zero, attracts nothing."""
         self.move(self.members(source), target)
         self.anchor(target, self.anchors[target] + self.anchors[source])
         self.anchor(source, np.zeros_like(self.anchors[source]))

@@ -56,7 +56,8 @@ class Engine:
     def ingest(
         self, arrivals: Iterable[Arrival], vectors: Vectors, lane: Lane = Lane.LIVE
     ) -> list[Event]:
-        events, pending = [], self.space.pending[lane]
+        events: list[Event] = []
+        pending = self.space.pending[lane]
         for arrival, vector in zip(arrivals, vectors, strict=True):
             if self._ignores(arrival.text):
                 continue
@@ -103,7 +104,7 @@ class Engine:
         """Record the novel intents' arrivals. Count them, less doubtful ones and users' repeats."""
         numbers = self._graph.nodes["intent"][rows] - self._centres.known
         novel = np.flatnonzero(numbers >= 0)
-        times = np.array([arrivals[place].time for place in novel], np.float64)
+        times = np.array([arrivals[place].time for place in novel.tolist()], np.float64)
         activity.record(self.space.ledger["activity"], numbers[novel], times, 1)
         sure = novel[self._centres.fit(rows[novel]) >= scale.reach].tolist()
         voices = {(numbers[place], arrivals[place].user or -place): place for place in sure}

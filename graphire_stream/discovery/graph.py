@@ -60,7 +60,7 @@ class Graph:
         """Take in one step's arrivals, and return the node of each.
 
         A wording that the graph has already, or a variant of one, only raises that node's count.
-        Words around a wording may change its meaning, so a variant's cosine must also reach `alike`.
+        Added words may change the meaning, so a variant's cosine must also reach `alike`.
         """
         start, wordings = len(self), [wording.wording(arrival.text) for arrival in arrivals]
         unseen: dict[str, int] = {}

@@ -106,8 +106,9 @@ class Space:
         return totals[self.centres.known + 1 :].astype(np.int64)
 
     def sizes(self) -> Indices:
-        sizes: Indices = self.per_novel(slice(None), self.graph.nodes["count"])
-        return sizes + self.ledger["retired"]
+        sizes = self.per_novel(slice(None), self.graph.nodes["count"])
+        sizes += self.ledger["retired"]
+        return sizes
 
     def drop(self, gone: Mask, *, still_counted: bool) -> None:
         """Take nodes out of the graph."""

@@ -86,7 +86,7 @@ def wording(text: str) -> str:
 
 
 def are_variants(first: Sequence[str], second: Sequence[str]) -> Mask:
-    """For each pair of wordings, whether one is the other with a typo, or with a few words around it."""
+    """For each pair of wordings, whether one is the other with a typo or a few words around it."""
     lengths = np.array([list(map(len, first)), list(map(len, second))], np.int64)
     shorter, extra = lengths.min(axis=0), np.ptp(lengths, axis=0)
     typos = np.minimum((shorter + CHARS_PER_TYPO // 3) // CHARS_PER_TYPO, MAX_TYPOS)

@@ -29,7 +29,7 @@ def kmeans(vectors: Vectors, count: int, seed: int) -> Indices:
 
 
 def paper_cliques(vectors: Vectors, pair_head: PairHead, seed: int) -> tuple[Indices, bool]:
-    """All pairs, edges above 0.5, maximal cliques, and each utterance to one of its cliques at random.
+    """All pairs, edges above 0.5, maximal cliques, and each utterance to one of its own at random.
 
     Also return whether every clique was listed.
     """

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from statistics import median
+from statistics import fmean, median
 
 from scipy.optimize import linear_sum_assignment
 from sklearn import metrics
@@ -39,6 +39,12 @@ def evaluate_stream(episode: Episode, sensitivity: float = 0.5) -> Figures:
     ]
     assignments = engine.assignments([line.text for line in episode.traffic], episode.vectors)
     return score_alerts(alerts, episode.traffic) | score_grouping(assignments, episode.traffic)
+
+
+def means(results: Sequence[Figures]) -> Figures:
+    """Each figure's mean, over the runs that have it."""
+    found = {name: [v for r in results if (v := r.get(name)) is not None] for name in results[0]}
+    return {name: fmean(values) if values else None for name, values in found.items()}
 
 
 def outcomes_of(

@@ -29,7 +29,7 @@ def read_labelled(path: Path, settings: Settings) -> list[Labelled]:
         raise InputError(f"{path}{line}: not YAML that we can read ({problem}).") from None
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError) as error:
         raise InputError(
-            f"{path} is not laid out as a Rasa, Dialogflow ES, Lex or Watson export ({error!r:.80})."
+            f"{path} is no Rasa, Dialogflow ES, Lex or Watson export ({error!r:.80})."
         ) from None
     if not rows:
         raise InputError(f"{path} has no labelled example. Each needs a text and an intent.")

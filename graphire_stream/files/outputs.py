@@ -14,7 +14,7 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r](?![\d.]*$)")
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Refuse, before any work is done, an output that cannot be written or that is also an input."""
+    """Before any work is done, refuse an output that is a folder or is also an input."""
     taken = [path for path in inputs if path]
     for output in filter(None, outputs):
         if output.is_dir():

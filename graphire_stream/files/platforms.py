@@ -19,7 +19,7 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_.-]")
 
 
 class _TextLoader(yaml.BaseLoader):
-    """Every scalar stays text (an intent may be called `yes`), and aliases, which can explode, fail."""
+    """Scalars stay text (an intent may be called `yes`). Aliases can explode, and are refused."""
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         if self.check_event(yaml.AliasEvent):

@@ -32,20 +32,20 @@ def make_app(
 ) -> faust.App:
     """One consumer group. `buffer` is how many messages it reads ahead."""
 
-    class Thread(driver.AIOKafkaConsumerThread):
+    class Thread(driver.AIOKafkaConsumerThread):  # type: ignore[misc]
         def _create_worker_consumer(self, transport: Any) -> Any:
             consumer = super()._create_worker_consumer(transport)
             consumer._isolation_level = "read_committed"  # Faust has no setting for this.
             consumer._fetch_max_wait_ms = 100
             return consumer
 
-    class Consumer(driver.Consumer):
+    class Consumer(driver.Consumer):  # type: ignore[misc]
         def _new_consumer_thread(self) -> Any:
             return Thread(self, loop=self.loop, beacon=self.beacon)
 
         async def seek_to_committed(self) -> Mapping[TP, int]:
             """A seek anywhere else in a rebalance is overwritten by this one."""
-            committed = await super().seek_to_committed()
+            committed: Mapping[TP, int] = await super().seek_to_committed()
             if on_assigned is None:
                 return committed
             offsets = await on_assigned(set(self.assignment()))

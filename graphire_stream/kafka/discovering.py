@@ -213,9 +213,9 @@ class Discovering:
                     else "The topic was made anew, or this is another cluster. Check --broker"
                 )
                 raise StateError(
-                    f"The state {self._spaces.folder.path} resumes {self._topic}[{number}] at offset "
-                    f"{offset}, but the topic holds {first} to {end}. {cause}, or go on from "
-                    f"{first} with --reset-offsets and backfill what is missing."
+                    f"The state {self._spaces.folder.path} resumes {self._topic}[{number}] at "
+                    f"offset {offset}, but the topic holds {first} to {end}. {cause}, or go on "
+                    f"from {first} with --reset-offsets and backfill what is missing."
                 )
             offsets[number] = first
             for discoverer in self._of(number):

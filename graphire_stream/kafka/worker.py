@@ -1,4 +1,4 @@
-"""`graphire serve`: run the roles as Faust apps until told to stop, and wait out Kafka's outages."""
+"""`graphire serve`: run the roles as Faust apps until stopped, and wait out Kafka's outages."""
 
 import asyncio
 import logging
@@ -87,7 +87,7 @@ class _Connection:
             if self._cluster.settings.role != "discoverer":
                 self._embed(Embedding(worker.models, outlet, self._monitor))
             self._spawn(self._start())
-            stopped = asyncio.ensure_future(stop.wait())
+            stopped: asyncio.Future[Any] = asyncio.ensure_future(stop.wait())
             await asyncio.wait([stopped, self._failure], return_when=asyncio.FIRST_COMPLETED)
             stopped.cancel()
             if self._failure.done():
@@ -198,7 +198,7 @@ class _Connection:
             await asyncio.wait(stops, timeout=LEAVE_SECONDS)
 
     def _thread(self, name: str) -> Callable[..., Coroutine[Any, Any, Any]]:
-        """Make a thread, and a way to run calls on it in turn. After a failure they never return."""
+        """Make a thread, and a way to run calls on it in turn. After a failure none returns."""
         self._threads.append(thread := ThreadPoolExecutor(1, thread_name_prefix=name))
 
         async def in_turn(function: Callable[..., Any], *arguments: Any) -> Any:

@@ -139,5 +139,5 @@ def _snapshot(source: EncoderSource) -> Path:
     except (OSError, ValueError, httpx.HTTPError) as error:
         raise ModelError(
             f"Cannot fetch the encoder {source.name} ({type(error).__name__}). It is no folder "
-            "here, and its first use needs access to huggingface.co. Check the name and the network."
+            "here, and its first use needs access to huggingface.co. Check the name and network."
         ) from error

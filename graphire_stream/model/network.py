@@ -54,8 +54,8 @@ class Network(nn.Module):
 
     def __init__(self, checkpoint: Checkpoint, attention: str | None = None) -> None:
         super().__init__()
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         self.checkpoint = checkpoint
         try:
             self.transformer = transformers.AutoModelForTextEncoding.from_pretrained(

@@ -6,6 +6,7 @@ depends on its batch mates and one outlier coarsens them all. Here each token ha
 
 import io
 import warnings
+from typing import Any
 
 import numpy as np
 import onnx
@@ -74,6 +75,7 @@ def _to_int8(model: onnx.ModelProto) -> bytes:
         [
             numpy_helper.from_array(np.array(1 / ACTIVATION_LEVELS, np.float32), "step"),
             numpy_helper.from_array(np.array(128, np.uint8), "zero"),
+            numpy_helper.from_array(np.array([-1], np.int64), "flat"),
         ]
     )
     graph.ClearField("node")
@@ -99,11 +101,26 @@ def _export(network: Network) -> onnx.ModelProto:
 
 
 def _quantise_tokens(name: str) -> list[NodeProto]:
+    """Add `name:peak`, each token's largest magnitude, and `name:int`, the tokens in 8 bits."""
+
+    def node(op: str, inputs: list[str], output: str, **attributes: Any) -> NodeProto:
+        named = [f"{name}{part}" if part[:1] in ("", ":") else part for part in inputs]
+        return helper.make_node(op, named, [f"{name}{output}"], **attributes)
+
     return [
-        helper.make_node("Abs", [name], [f"{name}:abs"]),
-        helper.make_node("ReduceMax", [f"{name}:abs"], [f"{name}:peak"], axes=[-1]),
-        helper.make_node("Div", [name, f"{name}:peak"], [f"{name}:unit"]),
-        helper.make_node("QuantizeLinear", [f"{name}:unit", "step", "zero"], [f"{name}:int"]),
+        node("ReduceMax", [""], ":highest", axes=[-1]),
+        node("ReduceMin", [""], ":lowest", axes=[-1]),
+        node("Neg", [":lowest"], ":deepest"),
+        node("Max", [":highest", ":deepest"], ":peak"),
+        # QuantizeLinear takes a scale for each row of a matrix, so the tokens are made its rows.
+        node("Flatten", [""], ":rows", axis=-1),
+        node("Reshape", [":peak", "flat"], ":peaks"),
+        node("Mul", [":peaks", "step"], ":steps"),
+        node("Shape", [":steps"], ":count"),
+        node("Expand", ["zero", ":count"], ":zeros"),
+        node("QuantizeLinear", [":rows", ":steps", ":zeros"], ":bytes", axis=0),
+        node("Shape", [""], ":shape"),
+        node("Reshape", [":bytes", ":shape"], ":int"),
     ]
 
 

@@ -19,8 +19,8 @@ from graphire_stream.model.tokens import tokeniser
 Device = Literal["auto", "cpu", "cuda"]
 Precision = Literal["auto", "fp32"]
 
-CPU_BATCH_TOKENS = 256
-"""A batch's activations then stay in a core's cache. 128 and 512 measured alike."""
+CPU_BATCH_TOKENS = 448
+"""A batch's activations then stay in a core's cache. Smaller batches measured slower."""
 
 GPU_BATCH_TOKENS = 32_768
 CONVERSION = 1

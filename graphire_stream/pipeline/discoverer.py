@@ -12,8 +12,8 @@ from graphire_stream.contracts.events import Event, NovelIntent
 from graphire_stream.contracts.settings import Settings
 from graphire_stream.discovery import eviction, forgetting, review
 from graphire_stream.discovery.arrivals import ANYONE, Arrival, hash_name
-from graphire_stream.discovery.clock import DAY
 from graphire_stream.discovery.assignment import Assignment
+from graphire_stream.discovery.clock import DAY
 from graphire_stream.discovery.engine import Engine
 from graphire_stream.discovery.judge import Judge
 from graphire_stream.discovery.space import Lane, Space

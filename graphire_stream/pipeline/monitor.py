@@ -92,5 +92,5 @@ class Monitor:
         ):
             family = kind(f"graphire_{name}", meaning, labels=["space"])
             for overview in overviews:
-                family.add_metric([overview.space], read(overview))  # type: ignore[no-untyped-call]
+                family.add_metric([overview.space], read(overview))
             yield family

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 from time import time
@@ -100,7 +100,7 @@ class Spaces:
             return [self.open(name).embed(group, lane) for name, group in by_space(chunk).items()]
 
         with ThreadPoolExecutor(1, thread_name_prefix="embedder") as ahead:
-            previous = None
+            previous: Future[list[Batch]] | None = None
             for following in chain((ahead.submit(embed, chunk) for chunk in chunks), [None]):
                 for batch in previous.result() if previous else ():
                     self[batch.space].apply(batch)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from rocksdict import (
     BlockBasedOptions,
@@ -35,8 +35,9 @@ class Database:
         options.set_keep_log_file_num(2)
         # The default would take a damaged log for a short one, and lose the rest in silence.
         options.set_wal_recovery_mode(DBRecoveryMode.tolerate_corrupted_tail_records())
-        self._writing = WriteOptions()
-        self._writing.sync, self._writing.disable_wal = durable, not durable
+        writing: Any = WriteOptions()  # Its stub takes these properties for methods.
+        writing.sync, writing.disable_wal = durable, not durable
+        self._writing = writing
         with self._explained():
             self._db = Rdict(str(folder), options)
 

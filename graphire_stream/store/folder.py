@@ -26,7 +26,7 @@ def require_state(state: Path) -> None:
 
 
 def copy_state(source: Path, target: Path) -> None:
-    """Copy a state that nobody is writing, such as a backup. The copy appears whole or not at all."""
+    """Copy a state that nobody is writing, such as a backup: whole or not at all."""
     require_state(source)
     if target.exists() and any(path.name != LOCK for path in target.iterdir()):
         raise StateError(f"{target} is not empty. Name a new folder, or move that one away.")

@@ -87,13 +87,13 @@ class Teacher(Judge):
         self.lessons: list[Lesson] = []
         self.space = Space.empty("episode", episode.bundle.known)
         self._episode, self._by_truth = episode, by_truth
-        self._found: list[str | None] = []
-        """For each announced intent, the hidden intent that it truly is, if any."""
+        self._found: list[str] = []
+        """For each announced intent, the hidden intent that it truly is, or nothing."""
 
     def is_new(self, candidate: Candidate, verdicts: Floats, space: Space) -> bool:
         if announced := super().is_new(candidate, verdicts, space):
             _, verdict, intent = self.lessons[-1]
-            self._found.append(intent if verdict in (Verdict.NEW, Verdict.ANNOUNCED) else None)
+            self._found.append(intent if verdict in (Verdict.NEW, Verdict.ANNOUNCED) else "")
         return announced
 
     def weigh(self, candidate: Candidate, evidence: Evidence) -> Floats:
@@ -111,7 +111,7 @@ class Teacher(Judge):
             return super().weigh(candidate, evidence)
         # A real judge needs a dozen utterances or so, and so the truth waits for as many.
         patient = candidate.inside.sum() >= 12 or outcome != "hit"
-        return np.eye(len(Verdict))[VERDICTS[outcome]] * (1 if patient else 0.3)
+        return np.where(np.arange(len(Verdict)) == VERDICTS[outcome], 1 if patient else 0.3, 0)
 
 
 def lessons_of(

@@ -13,8 +13,8 @@ from graphire_stream.model.arrays import Floats, Indices, Vectors
 from graphire_stream.model.checkpoint import Checkpoint
 from graphire_stream.model.known import KnownIntents
 from graphire_stream.model.network import Network, load_network
-from graphire_stream.model.tokens import tokeniser
 from graphire_stream.model.pair_head import PairHead
+from graphire_stream.model.tokens import tokeniser
 from graphire_stream.training.losses import Distance, Loss, batch_loss
 
 INTENTS_PER_BATCH, EXAMPLES_PER_INTENT = 16, 4
@@ -111,7 +111,7 @@ class FineTuner:
         return np.concatenate([self._forward(part).cpu().numpy() for part in parts])
 
     def _batch(self, chances: Floats) -> Indices:
-        count = min(INTENTS_PER_BATCH, np.count_nonzero(chances))
+        count = min(INTENTS_PER_BATCH, int(np.count_nonzero(chances)))
         intents = self._rng.choice(len(chances), count, replace=False, p=chances / chances.sum())
         parts = [self._known.slices[intent] for intent in intents]
         return np.concatenate(
@@ -145,5 +145,5 @@ def _freeze_ends(network: Network) -> None:
 def _has_bfloat16(device: str) -> bool:
     """Emulated bfloat16 is slower than float32."""
     if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))

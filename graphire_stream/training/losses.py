@@ -42,7 +42,7 @@ def batch_loss(kind: Loss, vectors: Tensor, labels: Tensor, distance: Distance) 
 
 
 def margin_loss(distances: Tensor, same: Tensor) -> Tensor:
-    """Equation 1 of the paper, over the matching pairs and twice as many others, drawn at random."""
+    """Equation 1 of the paper, over the matching pairs and twice as many random others."""
     upper = torch.ones_like(same).triu(1)
     positives, negatives = distances[same & upper], distances[~same & upper]
     negatives = negatives[torch.randperm(len(negatives))[: NEGATIVES_PER_POSITIVE * len(positives)]]

@@ -59,11 +59,11 @@ def fit_novelty(episodes: Sequence[Lessons], seed: int = 0) -> NoveltyModel:
 
     torch.manual_seed(seed)
     hidden = nn.Linear(len(features), MEMBERS * HIDDEN)
-    outputs = nn.ModuleList(nn.Linear(HIDDEN, len(Verdict)) for _ in range(MEMBERS))
-    parameters = [*hidden.parameters(), *outputs.parameters()]
+    outputs = [nn.Linear(HIDDEN, len(Verdict)) for _ in range(MEMBERS)]
+    parameters = nn.ModuleList([hidden, *outputs]).parameters()
     optimiser = torch.optim.AdamW(parameters, weight_decay=DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=STEPS)
-    for batch in torch.multinomial(weights, STEPS * BATCH, replacement=True).split(BATCH):
+    for batch in torch.multinomial(weights, STEPS * BATCH, replacement=True).view(STEPS, BATCH):
         noisy = inputs[batch] + JITTER * torch.randn(BATCH, len(features))
         parts = hidden(noisy).relu().split(HIDDEN, dim=1)
         logits = torch.cat([output(part) for output, part in zip(outputs, parts, strict=True)])

@@ -26,7 +26,7 @@ KEYS = "qwertyuiopasdfghjklzxcvbnm"
 def roughen(text: str, rng: random.Random, fillers: Fillers = FILLERS) -> str:
     if rng.random() < TYPO_SHARE and len(text) > 3:
         at = rng.randrange(len(text) - 1)
-        first, second = text[at : at + 2]
+        first, second = text[at], text[at + 1]
         neighbour = KEYS[(KEYS.find(first.lower()) + rng.choice((-1, 1))) % len(KEYS)]
         slip = rng.choice((second, second + first, first * 2 + second, neighbour + second))
         text = text[:at] + slip + text[at + 2 :]

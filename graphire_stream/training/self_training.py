@@ -36,8 +36,8 @@ def self_train(
     for intent, name in enumerate(names):
         rows = space.centres.members(intent)
         fits = space.centres.fit(rows)
-        sure = rows[(-fits).argsort()[: round(CORE_SHARE * len(rows))]]
-        sure = sorted(sure[space.centres.fit(sure) >= first.scale.reach].tolist())
+        core = (-fits).argsort()[: round(CORE_SHARE * len(rows))]
+        sure = sorted(rows[core[fits[core] >= first.scale.reach]].tolist())
         texts = [*widened.get(name, []), *(space.graph.quotes[row][1] for row in sure)]
         if texts:
             widened[name] = list(dict.fromkeys(texts))[:MAX_EXAMPLES]

@@ -19,9 +19,9 @@ from graphire_stream.model.bundle import Bundle
 from graphire_stream.model.calibration import calibrate
 from graphire_stream.model.checkpoint import Checkpoint, EncoderSource
 from graphire_stream.model.encoder import Encoder
-from graphire_stream.model.runners import Device, choose_device
 from graphire_stream.model.known import KnownIntents
 from graphire_stream.model.pair_head import PairHead
+from graphire_stream.model.runners import Device, choose_device
 from graphire_stream.model.scale import Scale
 from graphire_stream.training.finetune import FineTuner
 from graphire_stream.training.labels import Examples

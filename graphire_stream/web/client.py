@@ -62,7 +62,7 @@ def owner_of(settings: Settings) -> Iterator[Owner]:
             own = settings.model_copy(update=private)
             stack.enter_context(serving(own, Monitor(None), spaces.open_stored(), spaces.execute))
         address = owner_address(state)
-        headers = {"Authorization": f"Bearer {address['token']}".encode()}
+        headers = {b"Authorization": f"Bearer {address['token']}".encode()}
         client = httpx.Client(
             base_url=address["url"], headers=headers, timeout=600, trust_env=False
         )

@@ -11,8 +11,8 @@ from graphire_stream.contracts.events import NovelIntent, Status
 from graphire_stream.discovery import activity
 from graphire_stream.discovery.cliques import clique_around
 from graphire_stream.discovery.engine import Engine
-from graphire_stream.discovery.nodes import NO_EDGE, UNASSIGNED
 from graphire_stream.discovery.intent_rank import rank
+from graphire_stream.discovery.nodes import NO_EDGE, UNASSIGNED
 from graphire_stream.discovery.review import resolve
 from graphire_stream.model.arrays import Indices
 from graphire_stream.pipeline.discoverer import Discoverer

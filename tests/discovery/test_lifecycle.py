@@ -1,5 +1,6 @@
 from dataclasses import replace
 from datetime import timedelta
+from itertools import pairwise
 
 import numpy as np
 from hypothesis import given
@@ -27,7 +28,7 @@ def test_an_intent_grows_at_doublings_and_steady_traffic_is_no_surge(stream):
 
     assert set(kinds(events, events[0].subject)) == {"grew"}
     assert 2 <= len(events) <= 4
-    assert all(later >= 2 * earlier for earlier, later in zip(sizes, sizes[1:], strict=False))
+    assert all(later >= 2 * earlier for earlier, later in pairwise(sizes))
     assert len({event.id for event in events}) == len(events)
 
 

@@ -8,10 +8,8 @@ from tests.support import sample
 
 RNG = random.Random(0)
 TIPS = sample.texts_of("tip_driver")
-CITIES = """London, Paris, San Diego, San Jose, New York, Berlin, Madrid, Lisbon, Chicago, Boston, Seattle,
-Denver, Toronto, Sydney, Dublin, Rome, Vienna, Oslo, Los Angeles, Atlanta, Phoenix, Portland""".split(
-    ","
-)
+CITIES = """London, Paris, San Diego, San Jose, New York, Berlin, Madrid, Lisbon, Chicago, Boston,
+Seattle, Denver, Toronto, Sydney, Dublin, Rome, Vienna, Oslo, Los Angeles, Atlanta""".split(",")
 OPENINGS = ("Yes", "Yeah", "Sure", "Yep", "Great", "No")
 CLOSINGS = (
     "that works for me",
@@ -66,7 +64,7 @@ def test_an_ignore_rule_silences_what_it_matches(fresh):
 def test_the_assistants_own_fallbacks_are_evidence_of_novelty(fresh):
     def first_confidence(novel_label):
         stream = fresh(sensitivity=1)
-        labels = {intent: novel_label for intent in sample.EMERGING}
+        labels = dict.fromkeys(sample.EMERGING, novel_label)
         events = stream.feed(
             [
                 r | {"predicted_intent": labels.get(r["intent"], r["intent"])}

@@ -60,7 +60,7 @@ def test_each_real_export_loads_whole(name, intents, examples):
         ("nlu.yml", RASA),
         (
             "k.csv",
-            "\ufeffIntents\r\nCategory;Query\r\nyes;sure\r\n\r\npay;pay my card today\r\noos;blah\r\n",
+            "\ufeffIntents\r\nCategory;Query\r\nyes;sure\r\n\r\npay;pay my card today\r\noos;x",
         ),
         ("k.csv", "blah,None\nblah blah,None\nsure,yes\npay my card today,pay\n"),
         (

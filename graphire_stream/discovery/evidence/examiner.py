@@ -148,14 +148,16 @@ class Examiner:
         rest, centres = self._rest(rival, rows), self._centres
         evidence = self._history(rival, rows, rest) | {
             "distance": ratio(1 - centres.vectors[rival] @ group.centre, self._scale.gap),
-            "anchor": ratio(1 - unit(centres.anchors[rival]) @ group.centre, 1 - group.cohesion),
+            "anchor": ratio(
+                1 - float(unit(centres.anchors[rival]) @ group.centre), 1 - group.cohesion
+            ),
         }
         if len(rest) >= 2:
             evidence |= contrast(group, closeness, self._group(rest), self._rarity, self._scale)
         return evidence
 
     def _defectors(self, group: Group, rows: Indices, rivals: list[int]) -> Evidence:
-        """Would the rivals' labelled examples join the candidate as readily as their traffic did?"""
+        """Would the rivals' labelled examples join it as readily as their traffic did?"""
         intents, due, joined = self._graph.nodes["intent"][rows].tolist(), 0.0, 0
         for rival in rivals:
             labelled, bar = self._labelled[rival], np.maximum(self._fits[rival], self._scale.reach)

@@ -51,14 +51,14 @@ def margin(group: Group, other: Group) -> float:
         return nan
     ours, theirs = group.leaning(other), other.leaning(group)
     here, there = mean(ours), mean(theirs)
-    variance = (ours @ ours) / group.size - here**2 + (theirs @ theirs) / other.size - there**2
+    variance = mean(ours**2) - here**2 + mean(theirs**2) - there**2
     return asinh((here + there) / sqrt(max(variance, 0) / 2 + 1e-6))
 
 
 def contrast(
     group: Group, closeness: Floats, rival: Group, rarity: Floats, scale: Scale
 ) -> Evidence:
-    """Could the two be samples of one intent? `closeness` is the group's to its centre, descending."""
+    """Could the two be samples of one intent? `closeness` is the group's, and descends."""
     across = 1 - float(group.mean @ rival.mean)
     radius, rim = 1 - closeness[len(closeness) // 2], closeness[len(closeness) * 3 // 4]
     toward = np.sort(rival.vectors @ group.centre)

@@ -32,7 +32,7 @@ def missing_examples(group: Group, rest: Group, labelled: Group, share: float) -
         mark = ours[passed]
         due = share * (1 - passed / group.size) + (1 - share) * mean(others >= mark)
         evidence[f"missing_{name}"] = shortfall(
-            np.count_nonzero(theirs >= mark), due * labelled.size
+            int(np.count_nonzero(theirs >= mark)), due * labelled.size
         )
     shift = share * mean(ours) + (1 - share) * mean(others) - mean(theirs)
     error = (float(theirs.std()) + 1e-3) * sqrt(1 / labelled.size + share / group.size)
@@ -47,8 +47,9 @@ def against_traffic(group: Group, rest: Group, labelled: Group, scale: Scale) ->
     if rest.size < 2:
         return {}
     usual = rest.distance_to_nearest(labelled)
+    ours, others = (1 - float(each.mean @ labelled.centre) for each in (group, rest))
     return {
-        "beyond_traffic": ratio(1 - group.mean @ labelled.centre, 1 - rest.mean @ labelled.centre),
+        "beyond_traffic": ratio(ours, others),
         "nearest_to_traffic": ratio(group.distance_to_nearest(labelled), usual),
         "traffic_nearest": ratio(usual, 1 - mean(labelled.nearest)),
         "traffic_apart": apart(group, rest, scale),

@@ -75,7 +75,7 @@ class Elmo(nn.Module):
                 for name, shape in shapes.items():
                     if name not in file or file[name].shape != shape:
                         raise ModelError(
-                            f"{weights_path} has no {name} of shape {shape}, as {options_path} asks."
+                            f"{weights_path} has no {name} of shape {shape}. Are these its options?"
                         )
                 weights = {
                     name: torch.from_numpy(np.array(file[name], np.float32)) for name in shapes
@@ -103,7 +103,7 @@ class Elmo(nn.Module):
 
     def _words(self, spellings: Tensor) -> Tensor:
         weight, cnn = self.get_buffer, self.options["char_cnn"]
-        distinct, places = spellings.flatten(0, 1).unique(dim=0, return_inverse=True)
+        distinct, places = torch.unique(spellings.flatten(0, 1), dim=0, return_inverse=True)
         letters = weight("char_embed")[distinct].transpose(1, 2)
         pooled = [
             nn.functional.conv1d(
@@ -119,7 +119,7 @@ class Elmo(nn.Module):
             )
             words = gate.sigmoid() * changed.relu() + (1 - gate.sigmoid()) * words
         words = words @ weight("CNN_proj/W_proj") + weight("CNN_proj/b_proj")
-        return words[places].unflatten(0, spellings.shape[:2])
+        return torch.unflatten(words[places], 0, spellings.shape[:2])
 
     def _run(self, direction: int, words: Tensor) -> list[Tensor]:
         """The words, then each layer's output. Gates come in TensorFlow's order, with its bias."""
