@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import signal
+import sys
 import threading
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -105,11 +106,12 @@ def tail(settings: Settings, *, follow: bool) -> None:
     from graphire_stream.kafka import subscription
     from graphire_stream.kafka.cluster import Cluster
 
-    for event in subscription.tail(Cluster(settings), follow=follow):
+    cluster, on_terminal = Cluster(settings), sys.stdout.isatty()
+    cluster.create_topics([cluster.topics.novel_intents])
+    for event in subscription.tail(cluster, follow=follow):
         intent, kind = event.data, event.type.name.lower()
         name = intent.name or intent.label
         line = f"{when(event.time)}  {kind:10}  {event.subject}  {intent.size:6,}  {name}"
-        on_terminal = click.get_text_stream("stdout").isatty()
         click.echo(terminal.printable(line) if on_terminal else event.model_dump_json())
 
 

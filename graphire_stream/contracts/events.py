@@ -108,6 +108,10 @@ class DeadLetter(Document):
     offset: int
     reason: str
 
+    @classmethod
+    def at(cls, place: tuple[str, int, int], reason: object) -> Self:
+        return cls(topic=place[0], partition=place[1], offset=place[2], reason=str(reason))
+
 
 def short_hash(*parts: str) -> str:
     return hashlib.blake2b("\0".join(parts).encode(), digest_size=8).hexdigest()

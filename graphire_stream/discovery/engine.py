@@ -12,7 +12,7 @@ from graphire_stream.discovery.candidates import Candidate
 from graphire_stream.discovery.clock import DAY
 from graphire_stream.discovery.evidence.examiner import RECENT, Examiner
 from graphire_stream.discovery.intents import NovelIntents
-from graphire_stream.discovery.judge import Judge
+from graphire_stream.discovery.judge import Judge, confidence
 from graphire_stream.discovery.space import Lane, Space
 from graphire_stream.discovery.wording import is_turn, wording
 from graphire_stream.model.arrays import Floats, Indices, Vectors
@@ -91,9 +91,10 @@ class Engine:
         self._examiner.begin_step(scale)
         for candidate in self._mine(min(SEEDS_PER_STEP, len(arrivals) // 4 + 1), scale):
             verdicts = self._weigh(candidate)
-            graph.nodes["hope"][candidate.members] = confidence = float(verdicts[Verdict.NEW])
+            graph.nodes["hope"][candidate.members] = verdicts[Verdict.NEW]
             if self._judge.is_new(candidate, verdicts, space):
-                yield from self.intents.announce(candidate.members, confidence, scale.reach, lane)
+                members, sure = candidate.members, confidence(verdicts)
+                yield from self.intents.announce(members, sure, scale.reach, lane)
         yield from self._rejudge(new, lane)
         eviction.make_room(space, scale, self._capacity)
 

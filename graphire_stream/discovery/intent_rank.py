@@ -13,6 +13,12 @@ from graphire_stream.model.pair_head import PairHead
 ITERATIONS = 20
 KEYWORDS = 5
 BACKGROUND_NODES = 1024
+ROOT_CHARS = 4
+"""Words that begin alike, as "work" and "working" do, give one keyword."""
+
+UNTELLING = wording.FUNCTION_WORDS | frozenset(
+    "0 why where when which who get got want need like any some through both also tell know".split()
+)
 
 
 def intent_rank(weights: Floats) -> Floats:
@@ -43,6 +49,9 @@ def keywords(graph: Graph, rows: Indices) -> list[str]:
     scores = {
         word: count * -log(0.5 * usual[wording.stem(word)] + 0.001)
         for word, count in uses.items()
-        if count > 1 and word != wording.NUMBER and word not in wording.FUNCTION_WORDS
+        if count > 1 and word not in UNTELLING
     }
-    return sorted(scores, key=lambda word: -scores[word])[:KEYWORDS]
+    by_root: dict[str, str] = {}
+    for word in sorted(scores, key=lambda word: -scores[word]):
+        by_root.setdefault(word[:ROOT_CHARS].rstrip("s"), word)
+    return list(by_root.values())[:KEYWORDS]

@@ -52,7 +52,7 @@ class NovelIntents:
         self, members: Indices, confidence: float, reach: float, lane: Lane
     ) -> list[Event]:
         """Found an intent on a candidate's members, which come most central first."""
-        space, nodes = self.space, self._graph.nodes
+        space, nodes, clock = self.space, self._graph.nodes, self.space.clocks[lane]
         origins = space.per_novel(members)
         parent = (
             int(origins.argmax()) if origins.max(initial=0) > SPLIT_SHARE * len(members) else None
@@ -63,9 +63,12 @@ class NovelIntents:
         self._centres.attract(self._known + number, reach)
 
         space.ledger = np.concatenate([space.ledger, np.zeros(1, LEDGER)])
-        span = min(space.position - nodes["first"][members].min(), space.clocks[lane].position)
+        # An early stray would make the intent seem rare until now, and its next lap a surge.
+        span = 2 * int(space.position - np.median(nodes["first"][members]))
         count = nodes["count"][members].sum()
-        trends.start(space.ledger["trends"][:, lane], number, count, span, space.clocks[lane])
+        trends.start(
+            space.ledger["trends"][:, lane], number, count, min(span, clock.position), clock
+        )
         rows = self.members(number)
         times, counts = nodes["time"][rows], nodes["count"][rows]
         activity.record(space.ledger["activity"], np.full(len(rows), number), times, counts)

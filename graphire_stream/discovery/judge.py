@@ -21,7 +21,12 @@ YOUNG_STREAM, CAUTION, MOST_CAUTION = 15_000, 0.7, 1.5
 """The same known traffic is looked at again and again, so a long stream needs surer alerts."""
 
 MERGE_BAR = 0.6
-"""All these come from a sweep of alert F1 and delay, on development seeds."""
+
+SHARPENING, LIFT = 1.5, 1.05
+"""From the model's log-odds for a candidate to those of an alert being right.
+
+This fit, like the sweeps of alert F1 and delay behind the values above, is from development seeds.
+"""
 
 
 class Judge:
@@ -42,3 +47,9 @@ class Judge:
     def is_repeat(self, verdicts: Floats) -> bool:
         """Whether an announced intent turns out to be the same as its nearest announced rival."""
         return bool(verdicts[Verdict.ANNOUNCED] >= MERGE_BAR)
+
+
+def confidence(verdicts: Floats) -> float:
+    """The share of alerts with such verdicts that prove right."""
+    new = min(float(verdicts[Verdict.NEW]), 0.98)
+    return 1 / (1 + exp(-LIFT) * ((1 - new) / new) ** SHARPENING)

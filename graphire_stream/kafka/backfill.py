@@ -32,15 +32,15 @@ def read_topic(cluster: Cluster, problems: Problems) -> Iterator[Addressed]:
                 dict.fromkeys(partitions, int(since))
             ).items():
                 consumer.seek(partition, first.offset if first else ends[partition])
-        for r in read_to(consumer, ends):  # To the end, since timestamps need not ascend.
-            if since <= max(0, r.timestamp) < until:
-                try:
-                    if found := reader.read(
-                        r.topic, r.partition, r.offset, r.timestamp / 1000, r.value
-                    ):
-                        yield found
-                except RecordError as error:
-                    problems.add(f"{r.topic}[{r.partition}], offset {r.offset}", error)
+        for record in read_to(consumer, ends):  # To the end, since timestamps need not ascend.
+            place = (record.topic, record.partition, record.offset)
+            try:
+                if since <= max(0, record.timestamp) < until and (
+                    found := reader.read(place, record.timestamp / 1000, record.value)
+                ):
+                    yield found
+            except RecordError as error:
+                problems.add("{}[{}], offset {}".format(*place), error)
 
 
 def send(cluster: Cluster, traffic: Traffic, on_sent: Callable[[int], None]) -> int:

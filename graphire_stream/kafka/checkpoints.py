@@ -22,7 +22,7 @@ class Checkpoints:
         return max(self._offsets(partition), default=0)
 
     def save(
-        self, spaces: Spaces, names: list[str], partition: int, offset: int, kept: int = KEPT
+        self, spaces: Spaces, names: list[str], partition: int, offset: int, kept: int
     ) -> None:
         if offset <= self.latest(partition):
             return
@@ -36,21 +36,31 @@ class Checkpoints:
         for old in sorted(self._offsets(partition))[:-kept]:
             shutil.rmtree(folder / str(old), ignore_errors=True)
 
+    def supersedes(self, partition: int, state: Path, offset: int) -> bool:
+        """Whether a state that has reached this offset should be restored."""
+        return self.latest(partition) > offset or _marker(state, partition).exists()
+
     def restore(self, partition: int, state: Path) -> None:
-        """Put the latest copies in place of a state's closed spaces."""
+        """Put the latest copies in place of a state's closed spaces.
+
+        A crash half way would leave them at different offsets, so a marker asks for another try.
+        """
         source = self._root / str(partition) / str(self.latest(partition))
+        draft, old = state / SPACES / ".draft", state / SPACES / ".old"
+        _marker(state, partition).touch()
         for name in space_names(source):
-            target, draft = state / SPACES / name, state / SPACES / f".{name}"
-            for leftover in (draft, state / SPACES / ".old"):
+            for leftover in (draft, old):
                 shutil.rmtree(leftover, ignore_errors=True)
             shutil.copytree(source / SPACES / name, draft)
-            if target.exists():
-                target.rename(state / SPACES / ".old")
+            if (target := state / SPACES / name).exists():
+                target.rename(old)
             draft.rename(target)
-        shutil.rmtree(state / SPACES / ".old", ignore_errors=True)
-
-    def names(self, partition: int) -> list[str]:
-        return space_names(self._root / str(partition) / str(self.latest(partition)))
+        shutil.rmtree(old, ignore_errors=True)
+        _marker(state, partition).unlink()
 
     def _offsets(self, partition: int) -> list[int]:
         return [int(path.name) for path in (self._root / str(partition)).glob("[0-9]*")]
+
+
+def _marker(state: Path, partition: int) -> Path:
+    return state / f"restoring-{partition}"

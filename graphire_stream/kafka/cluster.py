@@ -119,7 +119,7 @@ class Cluster:
 
     def committed(self, admin: Any, group: str, partitions: Sequence[Any]) -> dict[Any, int]:
         """A group's next offset in each partition, or zero."""
-        found = admin.list_group_offsets({group: list(partitions)})[group]
+        found = admin.list_group_offsets({group: list(partitions)})[group] if partitions else {}
         return {p: max(0, found[p].offset) if p in found else 0 for p in partitions}
 
 

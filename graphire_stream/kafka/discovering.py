@@ -4,12 +4,10 @@ Each message is committed before the next is read, so the furthest offset that a
 partition's spaces holds is where that partition resumes. Kafka's own offsets only show lag.
 """
 
-import json
 import logging
 import time
 from collections.abc import Collection
 from concurrent.futures import Future
-from contextlib import suppress
 from dataclasses import dataclass, field
 from secrets import token_hex
 
@@ -18,8 +16,8 @@ from kafka import TopicPartition
 from graphire_stream.contracts.commands import Command, Forget, Tick
 from graphire_stream.contracts.errors import BrokerError, DecisionError, StateError
 from graphire_stream.contracts.events import DeadLetter, Event
-from graphire_stream.kafka.checkpoints import Checkpoints
-from graphire_stream.kafka.cluster import read_to
+from graphire_stream.kafka.checkpoints import KEPT, Checkpoints
+from graphire_stream.kafka.subscription import event_ids
 from graphire_stream.kafka.outlet import Outlet
 from graphire_stream.kafka.wire import Envelope
 from graphire_stream.pipeline.discoverer import Discoverer
@@ -61,19 +59,11 @@ class Discovering:
         for partition in set(self._owned) - set(partitions):
             self._checkpoint(partition)
             del self._owned[partition]
-        gained = {
-            partition: self._take_over(partition)
-            for partition in set(partitions) - set(self._owned)
-        }
-        if gained:
-            self._owned |= {
-                p: _Partition(offset) for p, offset in self._check_range(gained).items()
-            }
-            self._announced = self._events_on_topic()
-            log.info(
-                "Owning partitions",
-                extra={"offsets": {p: s.offset for p, s in self._owned.items()}},
-            )
+        if gained := sorted(set(partitions) - set(self._owned)):
+            offsets = self._check_range({number: self._take_over(number) for number in gained})
+            self._owned |= {number: _Partition(offset) for number, offset in offsets.items()}
+            self._announced = event_ids(self._cluster)  # A replay need not send these again.
+            log.info("Took over partitions", extra={"offsets": offsets})
         for discoverer in self._spaces:
             if self._outlet.partition_of(discoverer.name) in self._owned:
                 drain(discoverer, self._publish)
@@ -89,7 +79,7 @@ class Discovering:
             raise BrokerError(
                 f"{self._topic}[{partition}] skipped from {state.offset} to {offset}."
             )
-        opened = self._outlet.open(self._topic, partition, offset, value)
+        opened = self._outlet.open((self._topic, partition, offset), value)
         if opened and (discoverer := self._space(opened[0].space, partition, offset)):
             envelope, vectors = opened
             if offset >= self._offset_of(discoverer):
@@ -144,9 +134,8 @@ class Discovering:
                     events = discoverer.execute(envelope.command, envelope.time, offset)
                 elif envelope.arrivals:
                     discoverer.apply(envelope.batch(vectors), offset)
-                    self._monitor.delay.labels(envelope.lane.name.lower()).observe(
-                        time.time() - envelope.time
-                    )
+                    delays = self._monitor.delay.labels(envelope.lane.name.lower())
+                    delays.observe(time.time() - envelope.time)
         except DecisionError as refusal:
             result.set_exception(refusal)
         else:
@@ -164,9 +153,7 @@ class Discovering:
         if self._spaces.has_room_for(name):
             return self._spaces.open(name)
         reason = f"its space is one more than max_spaces ({self._settings.max_spaces})"
-        self._outlet.bury(
-            [DeadLetter(topic=self._topic, partition=partition, offset=offset, reason=reason)]
-        )
+        self._outlet.bury([DeadLetter.at((self._topic, partition, offset), reason)])
         return None
 
     def _of(self, partition: int) -> list[Discoverer]:
@@ -174,29 +161,24 @@ class Discovering:
 
     def _offset_of(self, discoverer: Discoverer) -> int:
         header = discoverer.store.header
-        return header.offset or 0 if header.topic == self._topic else 0
+        return (header.offset or 0) if header.topic == self._topic else 0
 
     def _take_over(self, partition: int) -> int:
         """Open a partition's spaces, from our own disk or a checkpoint, whichever is further on."""
-        names = {self._settings.space, *self._settings.spaces, *self._spaces.stored()}
-
-        def open_all() -> int:
-            for name in sorted(names):
-                if self._outlet.partition_of(name) == partition:
-                    self._spaces.open(name)
-            return max(map(self._offset_of, self._of(partition)), default=0)
-
-        offset, shared = open_all(), self._checkpoints
-        if shared and shared.latest(partition) > offset:
+        offset, shared, state = self._open(partition), self._checkpoints, self._spaces.folder.path
+        if shared and shared.supersedes(partition, state, offset):
             for discoverer in self._of(partition):
                 self._spaces.release(discoverer.name)
-            shared.restore(partition, self._spaces.folder.path)
-            names |= set(shared.names(partition))
-            offset = open_all()
-            log.info(
-                "Recovered from a checkpoint", extra={"partition": partition, "offset": offset}
-            )
+            shared.restore(partition, state)
+            offset = self._open(partition)
+            log.info("Recovered from a checkpoint", extra={"offsets": {partition: offset}})
         return offset
+
+    def _open(self, partition: int) -> int:
+        for name in sorted({self._settings.space, *self._settings.spaces, *self._spaces.stored()}):
+            if self._outlet.partition_of(name) == partition:
+                self._spaces.open(name)
+        return max(map(self._offset_of, self._of(partition)), default=0)
 
     def _check_range(self, offsets: dict[int, int]) -> dict[int, int]:
         partitions = [TopicPartition(self._topic, number) for number in offsets]
@@ -222,18 +204,7 @@ class Discovering:
                 discoverer.execute(Tick(), time.time(), first - 1)
         return offsets
 
-    def _events_on_topic(self) -> set[str]:
-        """The ids of the events that are out already, which a replay need not send again."""
-        announced = set()
-        with self._cluster.consumer() as consumer:
-            partitions = self._cluster.partitions(consumer, self._cluster.topics.novel_intents)
-            consumer.assign(partitions)
-            for record in read_to(consumer, consumer.end_offsets(partitions)):
-                with suppress(ValueError, KeyError, TypeError):  # Others may write there too.
-                    announced.add(json.loads(record.value)["id"])
-        return announced
-
-    def _checkpoint(self, partition: int, kept: int = 2) -> None:
+    def _checkpoint(self, partition: int, kept: int = KEPT) -> None:
         state = self._owned[partition]
         state.saved = time.monotonic()
         if self._checkpoints and (names := [d.name for d in self._of(partition)]):

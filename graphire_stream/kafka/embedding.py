@@ -1,6 +1,5 @@
 """The embedder role: utterances and backfill in, batches of vectors out. It holds no state."""
 
-import logging
 import threading
 from collections.abc import Sequence
 from typing import Any
@@ -18,8 +17,6 @@ from graphire_stream.pipeline.batch import by_space
 from graphire_stream.pipeline.models import Models
 from graphire_stream.pipeline.monitor import Monitor
 
-log = logging.getLogger(__name__)
-
 BACKFILL_LEAD = 8
 """Messages by which backfill may run ahead of the discoverer. Live traffic waits behind no more."""
 
@@ -34,54 +31,39 @@ class Embedding:
 
     def embed_live(self, messages: Sequence[Any]) -> None:
         """Return once the vectors and the dead letters are on their topics."""
-        addressed, dead, spans = [], [], dict[tuple[str, int], tuple[int, int]]()
+        addressed, dead = [], []
         with self._monitor.timing("clean"):
-            for m in messages:
-                first, _ = spans.get((m.topic, m.partition), (m.offset, 0))
-                spans[m.topic, m.partition] = (first, m.offset)
+            for message in messages:
+                place = (message.topic, message.partition, message.offset)
                 try:
-                    if found := self._reader.read(
-                        m.topic, m.partition, m.offset, m.timestamp, m.value
-                    ):
+                    if found := self._reader.read(place, message.timestamp, message.value):
                         self._admit(found[0])
                         addressed.append(found)
                 except RecordError as error:
-                    letter = DeadLetter(
-                        topic=m.topic, partition=m.partition, offset=m.offset, reason=str(error)
-                    )
-                    dead.append(letter)
-        sources = [(*place, *span) for place, span in spans.items()]
+                    dead.append(DeadLetter.at(place, error))
         for space, arrivals in by_space(addressed).items():
-            self._forward(space, arrivals, Lane.LIVE, sources)
+            self._forward(space, arrivals, Lane.LIVE, wire.sources_of(messages))
         self._outlet.bury(dead)
         self._monitor.read(len(addressed), len(dead))
 
     def embed_backfill(self, stopping: threading.Event) -> None:
         """Embed the backfill topic, a message at a time, as fast as the discoverers keep up."""
-        topics = self._cluster.topics
-        with (
-            self._cluster.consumer(topics.name("backfillers")) as consumer,
-            self._cluster.admin() as admin,
-        ):
+        cluster, topics = self._cluster, self._cluster.topics
+        with cluster.consumer(topics.name("backfillers")) as consumer, cluster.admin() as admin:
             consumer.subscribe([topics.backfill])
             while not stopping.is_set():
                 for partition, (record,) in consumer.poll(300, max_records=1).items():
-                    place = (record.topic, record.partition, record.offset)
-                    if envelope := self._outlet.open(*place, record.value):
-                        space, arrivals = envelope[0].space, envelope[0].arrivals
-                        sent = self._forward(
-                            space, arrivals, Lane.BACKFILL, [(*place, record.offset)]
-                        )
-                        self._let_catch_up(admin, space, sent, stopping)
+                    if opened := self._outlet.open((*partition, record.offset), record.value):
+                        batch, sources = opened[0], wire.sources_of([record])
+                        sent = self._forward(batch.space, batch.arrivals, Lane.BACKFILL, sources)
+                        self._let_catch_up(admin, batch.space, sent, stopping)
                     consumer.commit({partition: OffsetAndMetadata(record.offset + 1)})
 
     def _let_catch_up(self, admin: Any, space: str, sent: int, stopping: threading.Event) -> None:
-        topics = self._cluster.topics
-        partition = TopicPartition(topics.embedded, self._outlet.partition_of(space))
+        group, topic = self._cluster.topics.name("discoverers"), self._cluster.topics.embedded
+        partition = TopicPartition(topic, self._outlet.partition_of(space))
         for _ in range(600):  # Not for ever: the group would take this member for dead.
-            read = self._cluster.committed(admin, topics.name("discoverers"), [partition])[
-                partition
-            ]
+            (read,) = self._cluster.committed(admin, group, [partition]).values()
             if sent - read < BACKFILL_LEAD or stopping.wait(0.1):
                 return
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from graphire_stream.contracts.events import DeadLetter, Event
 from graphire_stream.kafka.cluster import Cluster, Outgoing, Sender
-from graphire_stream.kafka.topics import partition_of
+from graphire_stream.kafka.topics import Place, partition_of
 from graphire_stream.kafka.wire import Envelope
 from graphire_stream.pipeline.monitor import Monitor
 
@@ -54,15 +54,12 @@ class Outlet:
         if letters:
             log.warning("%d records went to %s", len(letters), topic, extra=letters[0].model_dump())
 
-    def open(
-        self, topic: str, partition: int, offset: int, value: bytes | None
-    ) -> tuple[Envelope, bytes] | None:
+    def open(self, place: Place, value: bytes | None) -> tuple[Envelope, bytes] | None:
         """Read an internal message. One that some other program wrote is a dead letter."""
         try:
             return Envelope.read(value or b"")
         except ValidationError:
-            reason = "not a message of this release of Graphire"
-            self.bury([DeadLetter(topic=topic, partition=partition, offset=offset, reason=reason)])
+            self.bury([DeadLetter.at(place, "not a message of this release of Graphire")])
             return None
 
     def close(self) -> None:

@@ -23,7 +23,6 @@ def parse(record: Any) -> Event | None:
 def tail(cluster: Cluster, *, follow: bool) -> Iterator[Event]:
     """Every event from the topic's start, once each."""
     topic, seen = cluster.topics.novel_intents, set()
-    cluster.create_topics([topic])
     with cluster.consumer() as consumer:
         partitions = cluster.partitions(consumer, topic)
         consumer.assign(partitions)
@@ -31,3 +30,7 @@ def tail(cluster: Cluster, *, follow: bool) -> Iterator[Event]:
             if (event := parse(record)) and event.id not in seen:
                 seen.add(event.id)
                 yield event
+
+
+def event_ids(cluster: Cluster) -> set[str]:
+    return {event.id for event in tail(cluster, follow=False)}

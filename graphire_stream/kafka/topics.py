@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from graphire_stream.contracts.settings import Settings
 
+Place = tuple[str, int, int]
+"""A record's topic, partition and offset."""
+
 WEEK_MS = 7 * 24 * 3600 * 1000
 
 

@@ -1,8 +1,9 @@
 """The messages of the two internal topics: a line of JSON, then any vectors in half precision."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel
@@ -46,6 +47,13 @@ class Envelope(BaseModel):
     def batch(self, vectors: bytes) -> Batch:
         table = from_half(vectors, len(vectors) // 2 // len(self.arrivals))
         return Batch(self.space, self.arrivals, table, self.encoder, self.time, self.lane)
+
+
+def sources_of(records: Iterable[Any]) -> Sources:
+    offsets = defaultdict(list)
+    for record in records:
+        offsets[record.topic, record.partition].append(record.offset)
+    return [(*place, min(found), max(found)) for place, found in offsets.items()]
 
 
 def unembedded(space: str, arrivals: list[Arrival]) -> Batch:

@@ -170,20 +170,11 @@ class _Connection:
             while not self._ending.wait(WATCH_SECONDS):
                 for topic, app in self._apps.items() if self._monitor.ready else ():
                     partitions = [TopicPartition(*tp) for tp in app.consumer.assignment()]
-                    read = (
-                        self._cluster.committed(admin, app.conf.id, partitions)
-                        if partitions
-                        else {}
-                    )
-                    firsts, ends = (
-                        consumer.beginning_offsets(partitions),
-                        consumer.end_offsets(partitions),
-                    )
+                    read = self._cluster.committed(admin, app.conf.id, partitions)
+                    firsts = consumer.beginning_offsets(partitions)
+                    ends = consumer.end_offsets(partitions)
                     lags = [max(0, ends[p] - max(read[p], firsts[p])) for p in partitions]
-                    # A transaction leaves one marker at the end that no consumer is given.
-                    self._monitor.observe(
-                        topic, sum(read.values()), sum(lags), idle=max(lags, default=0) <= 1
-                    )
+                    self._monitor.observe(topic, sum(read.values()), lags)
 
     async def _drain(self) -> None:
         """Finish what is in hand, commit its offsets, and leave the groups."""

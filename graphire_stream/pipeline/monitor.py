@@ -44,9 +44,10 @@ class Monitor:
         total = good + dead
         self._latest_dead.extend((n + 1) * dead // total > n * dead // total for n in range(total))
 
-    def observe(self, topic: str, position: int, lag: int, *, idle: bool) -> None:
-        """Note how far this worker has come in a topic, and whether it has anything to do there."""
-        self.lag.labels(topic).set(lag)
+    def observe(self, topic: str, position: int, lags: list[int]) -> None:
+        """Note how far this worker has come in a topic, and what waits in each partition."""
+        self.lag.labels(topic).set(sum(lags))
+        idle = max(lags, default=0) <= 1  # A transaction leaves a marker that nobody is given.
         self._contact = now = time.monotonic()
         if idle or self._progress.get(topic, (None,))[0] != position:
             self._progress[topic] = (position, now)

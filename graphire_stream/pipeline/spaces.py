@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 from time import time
@@ -117,10 +118,13 @@ class Spaces:
             drain(discoverer, publish)
 
     def copy_to(self, target: Path, names: Iterable[str] | None = None) -> None:
-        """Write a consistent copy of open spaces, laid out as a state folder."""
+        """Copy open spaces into a new state folder, at one instant since they share offsets."""
         (target / SPACES).mkdir(parents=True, mode=0o700)
-        for discoverer in self if names is None else map(self.__getitem__, names):
-            with discoverer.engine():
+        with self._lock, ExitStack() as held:
+            discoverers = list(self if names is None else map(self.__getitem__, names))
+            for discoverer in discoverers:
+                held.enter_context(discoverer.engine())
+            for discoverer in discoverers:
                 discoverer.store.database.copy_to(target / SPACES / discoverer.name)
 
     def release(self, name: str) -> None:
