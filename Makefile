@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint requirements.lock
 
 .PHONY: demo test lint install gpu lock
 
@@ -7,27 +8,30 @@ demo: install
 	$(BIN)/graphire demo
 
 test: lint
-	$(BIN)/graphire demo > /dev/null 2>&1 || $(BIN)/graphire demo
-	$(BIN)/pytest -q -n 2 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
 
-lint: install
+lint: .venv/test-tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 install: .venv/installed
 
 .venv/installed: requirements.lock pyproject.toml
-	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed.")'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed.")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[test]'
-	touch $@
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/test-tools: .venv/installed
+	$(INSTALL) --editable '.[test]'
+	@touch $@
 
 # Both packages provide the module faiss, so one goes before the other comes.
 gpu: install
 	$(BIN)/pip uninstall --yes faiss-cpu
-	$(BIN)/pip install --constraint requirements.lock faiss-gpu
+	$(INSTALL) faiss-gpu
 
 lock:
 	rm -rf .venv

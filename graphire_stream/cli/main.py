@@ -11,7 +11,13 @@ from graphire_stream.cli.terminal import printable
 from graphire_stream.contracts.errors import GraphireError
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    context_settings={
+        "help_option_names": ["-h", "--help"],
+        "max_content_width": 100,
+        "show_default": True,
+    }
+)
 @click.version_option(package_name="graphire-stream")
 def graphire() -> None:
     """Find what users have started asking for that your assistant cannot handle yet."""

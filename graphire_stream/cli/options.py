@@ -50,6 +50,11 @@ def with_settings(*names: str, service: bool = False) -> Callable[[Function], Fu
     return decorate
 
 
+def together(*decorators: Callable[[Function], Function]) -> Callable[[Function], Function]:
+    """One decorator that does what these would, written one above the other."""
+    return lambda function: functools.reduce(lambda f, d: d(f), reversed(decorators), function)
+
+
 def _option(name: str) -> Callable[[Function], Function]:
     field = Settings.model_fields[name]
     kinds = (field.annotation, *get_args(field.annotation))

@@ -74,29 +74,36 @@ class Engine:
         return [event for lane in Lane if self.space.pending[lane] for event in self._step(lane)]
 
     def _step(self, lane: Lane) -> Iterator[Event]:
-        space, graph, centres = self.space, self._graph, self._centres
-        stamped, vectors = zip(*space.pending[lane], strict=True)
-        space.pending[lane].clear()
-        position, start = space.position, len(graph)
-        arrivals = space.clocks[lane].advance(stamped, may_rewind=lane == Lane.BACKFILL)
-
-        head, alike = self.bundle.pair_head, self.bundle.scale.alike
-        rows = graph.link(arrivals, np.array(vectors), position, head, alike)
-        new, scale = np.arange(start, len(graph)), self.scale()
-        revisited = np.arange(position * REVISITS, space.position * REVISITS) % len(graph)
-        centres.assign(np.union1d(new, revisited), scale.floor)
-        cliques.mark_affected(graph, centres, new, scale)
+        start, position = len(self._graph), self.space.position
+        arrivals, rows = self._link(lane)
+        new, scale = np.arange(start, len(self._graph)), self.scale()
+        self._centres.assign(np.union1d(new, self._revisited(position)), scale.floor)
         yield from self.intents.follow(self._hear(rows, arrivals, scale), lane)
-
+        cliques.mark_affected(self._graph, self._centres, new, scale)
         self._examiner.begin_step(scale)
         for candidate in self._mine(min(SEEDS_PER_STEP, len(arrivals) // 4 + 1), scale):
-            verdicts = self._weigh(candidate)
-            graph.nodes["hope"][candidate.members] = verdicts[Verdict.NEW]
-            if self._judge.is_new(candidate, verdicts, space):
-                members, sure = candidate.members, confidence(verdicts)
-                yield from self.intents.announce(members, sure, scale.reach, lane)
+            yield from self._announce_if_new(candidate, scale, lane)
         yield from self._rejudge(new, lane)
-        eviction.make_room(space, scale, self._capacity)
+        eviction.make_room(self.space, scale, self._capacity)
+
+    def _link(self, lane: Lane) -> tuple[list[Arrival], Indices]:
+        """Take a lane's pending arrivals into the graph. Return them, and the node of each."""
+        space, position = self.space, self.space.position
+        stamped, vectors = zip(*space.pending[lane], strict=True)
+        space.pending[lane].clear()
+        arrivals = space.clocks[lane].advance(stamped, may_rewind=lane == Lane.BACKFILL)
+        head, alike = self.bundle.pair_head, self.bundle.scale.alike
+        return arrivals, self._graph.link(arrivals, np.array(vectors), position, head, alike)
+
+    def _revisited(self, since: int) -> Indices:
+        return np.arange(since * REVISITS, self.space.position * REVISITS) % len(self._graph)
+
+    def _announce_if_new(self, candidate: Candidate, scale: Scale, lane: Lane) -> list[Event]:
+        verdicts = self._weigh(candidate)
+        self._graph.nodes["hope"][candidate.members] = verdicts[Verdict.NEW]
+        if not self._judge.is_new(candidate, verdicts, self.space):
+            return []
+        return self.intents.announce(candidate.members, confidence(verdicts), scale.reach, lane)
 
     def _step_size(self) -> float:
         return min(STEP_SHARE * self.space.position, LARGEST_STEP)

@@ -52,27 +52,15 @@ class NovelIntents:
         self, members: Indices, confidence: float, reach: float, lane: Lane
     ) -> list[Event]:
         """Found an intent on a candidate's members, which come most central first."""
-        space, nodes, clock = self.space, self._graph.nodes, self.space.clocks[lane]
+        space, nodes = self.space, self._graph.nodes
         origins = space.per_novel(members)
-        parent = (
-            int(origins.argmax()) if origins.max(initial=0) > SPLIT_SHARE * len(members) else None
-        )
+        is_split = origins.max(initial=0) > SPLIT_SHARE * len(members)
+        parent = int(origins.argmax()) if is_split else None
         number = self._centres.found(members) - self._known
         if parent is not None:
             self._reanchor(parent)
         self._centres.attract(self._known + number, reach)
-
-        space.ledger = np.concatenate([space.ledger, np.zeros(1, LEDGER)])
-        # An early stray would make the intent seem rare until now, and its next lap a surge.
-        span = 2 * int(space.position - np.median(nodes["first"][members]))
-        count = nodes["count"][members].sum()
-        trends.start(
-            space.ledger["trends"][:, lane], number, count, min(span, clock.position), clock
-        )
-        rows = self.members(number)
-        times, counts = nodes["time"][rows], nodes["count"][rows]
-        activity.record(space.ledger["activity"], np.full(len(rows), number), times, counts)
-        space.ledger["reported_size"][number] = counts.sum()
+        self._open_ledger(number, members, lane)
         intent = NovelIntent(
             intent_id=self._new_id(members),
             size=0,
@@ -203,6 +191,17 @@ class NovelIntents:
             NearestKnown(intent=self.space.known.names[i], similarity=round(float(cosines[i]), 3))
             for i in np.argsort(-cosines, kind="stable")[:count]
         ]
+
+    def _open_ledger(self, number: int, founders: Indices, lane: Lane) -> None:
+        space, nodes, clock = self.space, self._graph.nodes, self.space.clocks[lane]
+        space.ledger = ledger = np.concatenate([space.ledger, np.zeros(1, LEDGER)])
+        # An early stray would make the intent seem rare until now, and its next lap a surge.
+        span = min(2 * int(space.position - np.median(nodes["first"][founders])), clock.position)
+        trends.start(ledger["trends"][:, lane], number, nodes["count"][founders].sum(), span, clock)
+        rows = self.members(number)
+        times, counts = nodes["time"][rows], nodes["count"][rows]
+        activity.record(ledger["activity"], np.full(len(rows), number), times, counts)
+        ledger["reported_size"][number] = max(counts.sum(), len(founders))
 
     def _reanchor(self, number: int) -> None:
         """Move an intent's anchor to the members that a split has left it."""

@@ -1,5 +1,6 @@
 """The paper's Table 4: group the test utterances, and compare the groups with their intents."""
 
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import faiss
@@ -8,18 +9,48 @@ import numpy as np
 from sklearn import metrics
 
 from graphire_stream.discovery.judge import Judge
+from graphire_stream.evaluation.paper import Row, Split
 from graphire_stream.model.arrays import Indices, Vectors
-from graphire_stream.model.bundle import Bundle
+from graphire_stream.model.bundle import Bundle, Embed
 from graphire_stream.model.known import KnownIntents
 from graphire_stream.model.pair_head import PairHead
 from graphire_stream.training.episodes import Episode
 from graphire_stream.training.scenarios import Line
+from graphire_stream.training.trainer import Trainer
 
 MINIMUM_SIZES = (1, 5, 10, 15)
 NO_GROUP = -1
 
 MAX_CLIQUES = 2_000_000
 """Their number can be exponential. Past this many, the paper's method is cut short."""
+
+
+def cluster_rows(trainer: Trainer, baselines: dict[str, Embed], split: Split) -> Iterator[Row]:
+    seed = trainer.recipe.seed
+
+    def rows(model: str, test: KnownIntents, groups: Indices, sizes: Sequence[int]) -> list[Row]:
+        return [
+            {"model": model, "min_size": n, **score_groups(test.labels, groups, n)} for n in sizes
+        ]
+
+    for name, embed in baselines.items():
+        test = split.test.embed(embed)
+        yield from rows(f"k-means, {name}", test, kmeans(test.vectors, len(test), seed), [1])
+
+    bundle, embed = trainer.try_out(split.train, loss="margin")
+    test = split.test.embed(embed)
+    groups, whole = paper_cliques(test.vectors, bundle.pair_head, seed)
+    name = "the paper's cliques" if whole else "the paper's cliques (cut short)"
+    yield from rows(name, test, groups, MINIMUM_SIZES)
+
+    bundle, embed = trainer.try_out(split.train)
+    test = split.test.embed(embed)
+    yield from rows(
+        "our engine",
+        test,
+        engine_groups(test, bundle, seed, trainer.settings.sensitivity),
+        MINIMUM_SIZES,
+    )
 
 
 def kmeans(vectors: Vectors, count: int, seed: int) -> Indices:
@@ -43,11 +74,13 @@ def paper_cliques(vectors: Vectors, pair_head: PairHead, seed: int) -> tuple[Ind
     return groups, next(cliques, None) is None
 
 
-def engine_groups(test: KnownIntents, bundle: Bundle, seed: int) -> Indices:
+def engine_groups(test: KnownIntents, bundle: Bundle, seed: int, sensitivity: float) -> Indices:
     """Stream the utterances in random order. Only the novel intents count as groups."""
     order = np.random.default_rng(seed).permutation(len(test.texts))
     traffic = [Line(test.texts[n], test.names[test.labels[n]], "novel") for n in order]
-    engine, _ = Episode(bundle, traffic, test.vectors[order]).play(Judge(bundle.novelty, 0.5))
+    engine, _ = Episode(bundle, traffic, test.vectors[order]).play(
+        Judge(bundle.novelty, sensitivity)
+    )
     numbers = {intent.intent_id: number for number, intent in enumerate(engine.intents)}
     return np.array(
         [

@@ -3,12 +3,14 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from graphire_stream.contracts.errors import InputError
+from graphire_stream.model.bundle import Embed
+from graphire_stream.model.checkpoint import EncoderSource
 from graphire_stream.training.labels import Examples
 from graphire_stream.training.scenarios import Labelled
+from graphire_stream.training.trainer import Trainer
 
 Task = Literal["in-domain", "cross-domain"]
 
@@ -16,22 +18,41 @@ DOMAINS = 8
 """As in the paper: eight shared, or four on each side."""
 
 
-@dataclass(frozen=True)
-class Split:
+Row = dict[str, Any]
+
+
+class Sizes(NamedTuple):
+    """The most intents on each side, and the most utterances of each."""
+
+    train_intents: int
+    test_intents: int
+    examples: int
+
+
+class Split(NamedTuple):
     train: Examples
     test: Examples
 
 
-def tasks_of(rows: Sequence[Labelled]) -> list[Task]:
+def splits(rows: Sequence[Labelled], sizes: Sizes, seed: int) -> dict[Task, Split]:
     """Crossing domains takes a `domain` column."""
     crossable = len({row.domain for row in rows if row.domain}) > 1
-    return ["in-domain", "cross-domain"] if crossable else ["in-domain"]
+    tasks: list[Task] = ["in-domain", "cross-domain"] if crossable else ["in-domain"]
+    return {task: _split(rows, task, sizes, seed) for task in tasks}
 
 
-def split_intents(
-    rows: Sequence[Labelled], task: Task, train: int, test: int, examples: int, seed: int
-) -> Split:
-    """Choose up to `train` and `test` intents, with up to `examples` utterances of each."""
+def baselines(trainer: Trainer, baseline: str) -> dict[str, Embed]:
+    """The paper's baseline, unless it is named as none, and our encoder before its training."""
+    embeds = {}
+    if baseline != "none":
+        embeds["baseline"] = trainer.embed(EncoderSource(name=baseline), "fp32")
+    if not trainer.recipe.stack:
+        embeds["untuned"] = trainer.embed(trainer.recipe.encoder or trainer.start().encoder)
+    return embeds
+
+
+def _split(rows: Sequence[Labelled], task: Task, sizes: Sizes, seed: int) -> Split:
+    train, test, examples = sizes
     rng, texts = random.Random(seed), Examples.prepare(rows).by_intent
     by_domain = defaultdict(list)
     for intent, domain in sorted({row.intent: row.domain for row in rows}.items()):

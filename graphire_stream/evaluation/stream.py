@@ -9,11 +9,14 @@ from statistics import fmean, median
 from scipy.optimize import linear_sum_assignment
 from sklearn import metrics
 
+from graphire_stream.contracts.errors import InputError
 from graphire_stream.contracts.events import EventType
 from graphire_stream.discovery.assignment import Assignment
 from graphire_stream.discovery.judge import Judge
 from graphire_stream.training.episodes import SPACING, START, Episode
-from graphire_stream.training.scenarios import Line
+from graphire_stream.training.labels import Examples
+from graphire_stream.training.scenarios import Labelled, Line, Plan, build_scenario
+from graphire_stream.training.trainer import Trainer
 from graphire_stream.training.verdicts import Outcome, judge_alert
 
 Figures = dict[str, float | None]
@@ -25,6 +28,19 @@ class Alert:
     """The last utterance that had arrived."""
     examples: list[int]
     confidence: float = 1.0
+
+
+def evaluate_seed(
+    trainer: Trainer, rows: Sequence[Labelled], plan: Plan, seed: int, *, tune: bool
+) -> Figures:
+    scenario = build_scenario(rows, plan, seed)
+    if not scenario.traffic:
+        raise InputError("There are too few examples to make traffic of.")
+    if scenario.known and (tune or trainer.recipe.encoder):
+        bundle, embed = trainer.try_out(Examples.prepare(scenario.known))
+    else:
+        bundle, embed = trainer.start(), trainer.embed(trainer.start().encoder)
+    return evaluate_stream(Episode.of(scenario, bundle, embed), trainer.settings.sensitivity)
 
 
 def evaluate_stream(episode: Episode, sensitivity: float = 0.5) -> Figures:

@@ -17,8 +17,8 @@ from graphire_stream.contracts.commands import Command, Forget, Tick
 from graphire_stream.contracts.errors import BrokerError, DecisionError, StateError
 from graphire_stream.contracts.events import DeadLetter, Event
 from graphire_stream.kafka.checkpoints import KEPT, Checkpoints
-from graphire_stream.kafka.subscription import event_ids
 from graphire_stream.kafka.outlet import Outlet
+from graphire_stream.kafka.subscription import event_ids
 from graphire_stream.kafka.wire import Envelope
 from graphire_stream.pipeline.discoverer import Discoverer
 from graphire_stream.pipeline.monitor import Monitor

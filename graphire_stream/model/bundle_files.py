@@ -102,10 +102,12 @@ def load_bundle(folder: Path | None = None) -> Bundle:
     return _encoder_at(bundle, str(folder.resolve() / ENCODER_FOLDER)) if own else bundle
 
 
-def is_bundle_file(path: Path) -> bool:
-    return path.name in (MANIFEST, CHECKSUMS, ARRAYS, KNOWN) or (
-        path.name == ENCODER_FOLDER and path.with_name(MANIFEST).exists()
-    )
+def is_replaceable(folder: Path) -> bool:
+    """Whether writing a bundle there would destroy nothing but another bundle."""
+    if not folder.is_dir():
+        return not folder.exists()
+    names = {path.name for path in folder.iterdir()} - {ENCODER_FOLDER}
+    return names == {MANIFEST, CHECKSUMS, ARRAYS, KNOWN} or not any(folder.iterdir())
 
 
 def _encoder_at(bundle: Bundle, name: str) -> Bundle:
