@@ -1,5 +1,6 @@
 """The list of commands, and the one place where an error becomes a line and an exit status."""
 
+import io
 import os
 import signal
 import sys
@@ -46,6 +47,8 @@ def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # to tidy up first
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A terminal may lack some of the users' letters.
     try:
         graphire(prog_name="graphire")
     except (GraphireError, OSError) as error:

@@ -32,6 +32,8 @@ USUAL_NAMES = {
 RASA = {"id": "message_id", "user": "sender_id", "predicted_intent": "parse_data.intent.name"}
 
 MAX_NESTING = 100
+SERIAL_DATES = (30_000, 70_000)
+"""1982 to 2091, as spreadsheets count days."""
 
 _BRACKETS = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
 _SURROGATES = re.compile("[\ud800-\udfff]")
@@ -66,6 +68,7 @@ class RecordReader:
         """The fields whose absence from a table's header is a mistake."""
         # --text-column is about the traffic first, so for labelled examples a usual name will do.
         self._fixed = set(self._paths) - ({"text"} if labelled else set())
+        self._has_epochs = False
         self.columns = lru_cache(256)(self._columns)
 
     def decode(self, value: bytes | None) -> Utterance | None:
@@ -139,6 +142,16 @@ class RecordReader:
         except ValidationError as error:
             raise RecordError(explain(error)) from None
 
+    def _epoch(self, number: float) -> float:
+        """pydantic tells seconds from milliseconds. Finer units are scaled here."""
+        if not self._has_epochs and SERIAL_DATES[0] < number < SERIAL_DATES[1]:
+            raise AmbiguousDateError(
+                f"the timestamp {number:g} may be a spreadsheet's serial date. Format that column "
+                "like 2026-03-02 09:30, and save the file again"
+            )
+        self._has_epochs = True
+        return number / 1e6 if number > 1e17 else number / 1e3 if number > 1e14 else number
+
     def _timestamp(self, value: object) -> object:
         """Leave ISO dates and epochs to pydantic, and read other dates if they are unambiguous."""
         if isinstance(value, date):
@@ -148,14 +161,7 @@ class RecordReader:
             if layout:
                 return datetime.strptime(text, layout)  # noqa: DTZ007 (UTC is assumed later)
             if _EPOCH.fullmatch(text) and not _COMPACT_DATE.fullmatch(text):
-                number = float(text)
-                return (
-                    number / 1e6
-                    if abs(number) > 1e17
-                    else number / 1e3
-                    if number > 1e14
-                    else number
-                )
+                return self._epoch(float(text))
             return datetime.fromisoformat(text)
         except ValueError:
             if layout:

@@ -1,5 +1,6 @@
 """Mine: find cliques, but only around the nodes that changed, and within a budget."""
 
+from collections.abc import Iterator
 from itertools import islice
 
 import networkx as nx
@@ -35,6 +36,16 @@ def mark_affected(graph: Graph, centres: Centres, rows: Indices, scale: Scale) -
     promise: Floats = misfit / (np.maximum(apart, 0) + scale.spread / 2) ** DENSITY_WEIGHT
     hope = graph.nodes["hope"][group].mean(axis=1)
     graph.nodes["promise"][rows] = np.maximum(promise * hope**HOPE_WEIGHT, 1e-6)
+
+
+def mine(graph: Graph, budget: int) -> Iterator[Indices]:
+    """Mine around this many affected nodes. One that a candidate has taken in meanwhile is free."""
+    promise = graph.nodes["promise"]
+    waiting = (row for row in most_promising(graph, 2 * budget).tolist() if promise[row])
+    for row in islice(waiting, budget):
+        promise[row] = 0
+        if (clique := clique_around(graph, row)) is not None:
+            yield clique
 
 
 def most_promising(graph: Graph, count: int) -> Indices:

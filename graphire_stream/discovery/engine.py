@@ -119,15 +119,10 @@ class Engine:
         return self.space.per_novel(rows[list(voices.values())])
 
     def _mine(self, budget: int, scale: Scale) -> Iterator[Candidate]:
-        graph, promise = self._graph, self._graph.nodes["promise"]
-        for seed in cliques.most_promising(graph, 2 * budget).tolist():
-            if not budget or not promise[seed]:
-                continue
-            budget, promise[seed] = budget - 1, 0
-            if (clique := cliques.clique_around(graph, seed)) is None:
-                continue
+        graph = self._graph
+        for clique in cliques.mine(graph, budget):
             if candidate := candidates.grow(graph, self._centres, clique, scale):
-                promise[candidate.members] = 0
+                graph.nodes["promise"][candidate.members] = 0
                 if not screens.asks_for_nothing(graph, candidate.members):
                     yield candidate
 

@@ -81,7 +81,7 @@ def _named(header: list[object], cells: list[object] | RecordError, delimiter: s
         return {header[0]: f"{delimiter} ".join(str(cell) for cell in cells if _filled(cell))}
     if any(map(_filled, cells[len(header) :])):
         return RecordError(f"the row has {len(cells)} cells, for {len(header)} columns")
-    padded = cells + [""] * (len(header) - len(cells))
+    padded = cells + [None] * (len(header) - len(cells))
     return dict(reversed(list(zip(header, padded, strict=False))))  # Of two alike, the first wins.
 
 

@@ -58,7 +58,13 @@ class Table:
 
     def _json_lines(self) -> Iterator[Record]:
         with sources.open_text(self._path, self._encoding) as file:
-            yield from _parsed(numbered_lines(file))
+            lines = numbered_lines(file)
+            head = list(islice(lines, 1))
+            is_array = any(re.match(r'\s*\[\s*($|[{"])', str(line)) for _, line in head)
+            if not is_array or self._path == sources.STDIN:
+                yield from _parsed(chain(head, lines))
+                return
+        yield from self._json()
 
     def _json(self) -> Iterator[Record]:
         """An array, an object that wraps one, or JSON Lines under the wrong name."""

@@ -96,6 +96,7 @@ VARIANTS = {
     "crlf.ndjson": "\ufeff" + lines(objects()).replace("\n", "\r\n\r\n"),
     "array.json": json.dumps(objects(), indent=2),
     "wrapped.json": json.dumps({"count": 5, "messages": objects()}),
+    "really-array.jsonl": json.dumps(objects(), indent=1),
     "really-lines.json": lines(objects()),
     "packed.CSV.gz": gzip.compress(delimited().encode()),
     "book.xlsx": workbook(),
@@ -153,6 +154,11 @@ def test_an_ambiguous_file_names_the_option_that_reads_it(tmp_path, name):
     assert (
         read(tmp_path, name, content, **options)[0] == read(tmp_path, "clean.csv", delimited())[0]
     )
+
+
+def test_a_spreadsheets_serial_dates_are_not_taken_for_1970(tmp_path):
+    with pytest.raises(InputError, match=r"line 2.*serial date"):
+        read(tmp_path, "t.csv", "text,time\nhello,46083.3958\n")
 
 
 def test_bad_rows_are_reported_by_line_and_cost_no_good_one(tmp_path):
