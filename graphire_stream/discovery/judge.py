@@ -9,9 +9,10 @@ from graphire_stream.discovery.candidates import Candidate
 from graphire_stream.discovery.evidence.measures import Evidence
 from graphire_stream.discovery.space import Space
 from graphire_stream.model.arrays import Floats
-from graphire_stream.model.novelty import NoveltyModel, Verdict
+from graphire_stream.model.bundle import Bundle
+from graphire_stream.model.novelty import Verdict
 
-DEFAULT_BAR, BAR_RANGE = 0.5, 5.0
+UNTUNED_BAR, TUNED_BAR, BAR_RANGE = 0.9, 1.25, 5.0
 """The log-odds that an alert needs at sensitivity 0.5, and how far they move from 0 to 1."""
 
 USUAL_SIZE, RIPE_SIZE, PATIENCE = 12, 20, 1.5
@@ -22,7 +23,7 @@ YOUNG_STREAM, CAUTION, MOST_CAUTION = 15_000, 0.7, 1.5
 
 MERGE_BAR = 0.6
 
-SHARPENING, LIFT = 1.5, 1.05
+SLOPE, LIFT = 0.75, 0.75
 """From the model's log-odds for a candidate to those of an alert being right.
 
 This fit, like the sweeps of alert F1 and delay behind the values above, is from development seeds.
@@ -30,9 +31,9 @@ This fit, like the sweeps of alert F1 and delay behind the values above, is from
 
 
 class Judge:
-    def __init__(self, model: NoveltyModel, sensitivity: float) -> None:
-        self._model = model
-        self._bar = DEFAULT_BAR - BAR_RANGE * (sensitivity - 0.5)
+    def __init__(self, bundle: Bundle, sensitivity: float) -> None:
+        self._model = bundle.novelty
+        self._bar = (TUNED_BAR if bundle.tuned else UNTUNED_BAR) - BAR_RANGE * (sensitivity - 0.5)
 
     def weigh(self, candidate: Candidate, evidence: Evidence) -> Floats:
         """The probability of each verdict."""
@@ -51,5 +52,5 @@ class Judge:
 
 def confidence(verdicts: Floats) -> float:
     """The share of alerts with such verdicts that prove right."""
-    new = min(float(verdicts[Verdict.NEW]), 0.98)
-    return 1 / (1 + exp(-LIFT) * ((1 - new) / new) ** SHARPENING)
+    new = min(float(verdicts[Verdict.NEW]), 0.995)
+    return 1 / (1 + exp(-LIFT) * ((1 - new) / new) ** SLOPE)

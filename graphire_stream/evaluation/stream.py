@@ -44,7 +44,7 @@ def evaluate_seed(
 
 
 def evaluate_stream(episode: Episode, sensitivity: float = 0.5) -> Figures:
-    engine, events = episode.play(Judge(episode.bundle.novelty, sensitivity))
+    engine, events = episode.play(Judge(episode.bundle, sensitivity))
     alerts = [
         Alert(
             round((event.time.timestamp() - START) / SPACING),

@@ -38,7 +38,7 @@ class Discoverer:
         self._lock = threading.RLock()
         self._failed = False
         space, bundle = self._load()
-        judge = Judge(bundle.novelty, self._settings.sensitivity)
+        judge = Judge(bundle, self._settings.sensitivity)
         self._engine = Engine(space, bundle, judge, self._settings.ignore)
         self._commit([])
 

@@ -1,5 +1,6 @@
 """Replay a scenario through the engine, and note what each candidate looked like and truly was."""
 
+import zlib
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -26,6 +27,10 @@ from graphire_stream.training.verdicts import judge_alert
 START = 1_767_225_600.0
 SPACING = 10.0
 """Utterance number n arrives 10 n seconds into 2026."""
+
+HOLD_BACK_ONE_IN, HOLD_BACK_UNTIL = 3, 30
+"""Some right alerts are withheld. Otherwise every plain case would be announced while small, and
+the model would learn that a large candidate is seldom new."""
 
 VERDICTS = {
     "hit": Verdict.NEW,
@@ -82,8 +87,9 @@ class Teacher(Judge):
     own mistakes lead to. Before there is a model, it decides by the truth.
     """
 
-    def __init__(self, episode: Episode, sensitivity: float, *, by_truth: bool) -> None:
-        super().__init__(episode.bundle.novelty, sensitivity)
+    def __init__(self, episode: Episode, bar: float, *, by_truth: bool) -> None:
+        super().__init__(episode.bundle, sensitivity=0.5)
+        self._bar = bar
         self.lessons: list[Lesson] = []
         self.space = Space.empty("episode", episode.bundle.known)
         self._episode, self._by_truth = episode, by_truth
@@ -91,8 +97,13 @@ class Teacher(Judge):
         """For each announced intent, the hidden intent that it truly is, or nothing."""
 
     def is_new(self, candidate: Candidate, verdicts: Floats, space: Space) -> bool:
+        _, verdict, intent = self.lessons[-1]
+        held_back = (
+            zlib.crc32(f"{intent} {len(self._episode.traffic)}".encode()) % HOLD_BACK_ONE_IN == 0
+        )
+        if verdict == Verdict.NEW and held_back and len(candidate.members) < HOLD_BACK_UNTIL:
+            return False
         if announced := super().is_new(candidate, verdicts, space):
-            _, verdict, intent = self.lessons[-1]
             self._found.append(intent if verdict in (Verdict.NEW, Verdict.ANNOUNCED) else "")
         return announced
 
@@ -114,9 +125,7 @@ class Teacher(Judge):
         return np.where(np.arange(len(Verdict)) == VERDICTS[outcome], 1 if patient else 0.3, 0)
 
 
-def lessons_of(
-    episode: Episode, sensitivity: float = 0.5, *, by_truth: bool = False
-) -> list[Lesson]:
-    teacher = Teacher(episode, sensitivity, by_truth=by_truth)
+def lessons_of(episode: Episode, bar: float, *, by_truth: bool = False) -> list[Lesson]:
+    teacher = Teacher(episode, bar, by_truth=by_truth)
     episode.play(teacher, teacher.space)
     return teacher.lessons

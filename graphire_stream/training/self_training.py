@@ -29,7 +29,7 @@ def self_train(
         first = train(examples, default, recipe, Path(scratch), on_progress)
         vectors = Encoder(Checkpoint.fetch(first.encoder), recipe.device).embed(traffic)
     episode = Episode(first, [Line(text, "", "noise") for text in traffic], vectors)
-    space = episode.play(Judge(first.novelty, 0.5))[0].space
+    space = episode.play(Judge(first, 0.5))[0].space
 
     names = [*first.known.names, *(f"novel {d.intent.intent_id}" for d in space.dossiers)]
     widened = dict(examples.by_intent)

@@ -96,7 +96,9 @@ def _episode(
     scenario: Scenario, bundle: Bundle, embed: Embed, rng: random.Random, *, long: bool
 ) -> Episode:
     traffic = variations.retime(scenario.traffic, embed, rng)
-    if long:
+    if long and not bundle.tuned:
+        traffic = variations.prolong_but_some(traffic, LONG_STREAM, rng)
+    elif long:
         traffic = prolong(traffic, LONG_STREAM, rng.getrandbits(32))
     episode = Episode(bundle, traffic, embed([line.text for line in traffic]))
     if long:

@@ -40,8 +40,8 @@ SETS = {
     "hwu64": "Liu et al. 2019, CC BY 4.0",
 }
 UNTUNED_EPISODES, TUNINGS = 24, 5
-SENSITIVITIES = (0.44, 0.54)
-"""One round of replays for each. Under the bolder one the model sees what its repeats lead to."""
+BARS = (0.8, 0.3)
+"""The log-odds for an alert in each round of replays. The lower shows what repeats lead to."""
 
 START = Bundle(
     EncoderSource(
@@ -72,17 +72,17 @@ def prepare(data: Path, work: Path, name: str) -> list[Path]:
     return sorted(folder.glob("*.pickle"))
 
 
-def replay(model: NoveltyModel | None, sensitivity: float, path: Path) -> Lessons:
+def replay(model: NoveltyModel | None, bar: float, path: Path) -> Lessons:
     episode: Episode = pickle.loads(path.read_bytes())  # noqa: S301 (written by `prepare`)
     episode = replace(episode, bundle=replace(episode.bundle, novelty=model or START.novelty))
-    return Lessons.of(lessons_of(episode, sensitivity, by_truth=model is None))
+    return Lessons.of(lessons_of(episode, bar, by_truth=model is None))
 
 
 def learn(pool: Executor, episodes: list[Path]) -> list[Lessons]:
     """Replay by the truth, then under the model that the lessons so far give."""
     first, lessons = list(pool.map(partial(replay, None, 0.5), episodes)), list[Lessons]()
-    for sensitivity in SENSITIVITIES:
-        lessons += pool.map(partial(replay, fit_novelty(first + lessons), sensitivity), episodes)
+    for bar in BARS:
+        lessons += pool.map(partial(replay, fit_novelty(first + lessons), bar), episodes)
     return lessons
 
 

@@ -12,6 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from graphire_stream.discovery.arrivals import FALLBACK, is_fallback
 from graphire_stream.model.arrays import Indices, unit
 from graphire_stream.model.bundle import Embed
+from graphire_stream.training.roughening import prolong
 from graphire_stream.training.scenarios import LATE_SHARE, STANDING_SHARE, Labelled, Line, Scenario
 
 DRIFTING_SHARE = 0.15
@@ -70,6 +71,21 @@ def retime(traffic: Sequence[Line], embed: Embed, rng: random.Random) -> list[Li
             along = vectors @ vectors[0] + [rng.gauss(0, 0.1) for _ in lines]
             lines = [lines[i] for i in np.argsort(along)]
         timed += zip(sorted(rng.uniform(onset, 1) for _ in lines), lines, strict=True)
+    return [line for _, line in sorted(timed)]
+
+
+def prolong_but_some(traffic: Sequence[Line], length: int, rng: random.Random) -> list[Line]:
+    """A long stream in which half of the novel intents stay rare: they are never said again."""
+    novel = sorted({line.intent for line in traffic if line.kind == "novel"})
+    rare = set(rng.sample(novel, (len(novel) + 1) // 2))
+    busy = prolong(
+        [line for line in traffic if line.intent not in rare], length, rng.getrandbits(32)
+    )
+    onsets = {intent: rng.choice((0, rng.uniform(0, 0.7))) for intent in sorted(rare)}
+    timed = [(n / length, line) for n, line in enumerate(busy)]
+    timed += [
+        (rng.uniform(onsets[line.intent], 1), line) for line in traffic if line.intent in rare
+    ]
     return [line for _, line in sorted(timed)]
 
 

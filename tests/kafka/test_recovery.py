@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 from kafka import KafkaAdminClient
+from kafka.admin import ConfigResource
 
 from graphire_stream.contracts.settings import Settings
 from graphire_stream.kafka.apps import credentials
@@ -71,8 +72,6 @@ def test_vectors_from_another_encoder_are_embedded_again(kafka, encoder, tmp_pat
 def test_our_topics_keep_events_for_good(kafka):
     Cluster(Settings(broker=kafka.address, topic_prefix=kafka.prefix)).create_topics()
     with closing(KafkaAdminClient(bootstrap_servers=kafka.address)) as admin:
-        from kafka.admin import ConfigResource
-
         name = f"{kafka.prefix}.novel-intents"
         configs = admin.describe_configs([ConfigResource("TOPIC", name)])["topic"][name]
     assert configs["retention.ms"]["value"] == "-1"

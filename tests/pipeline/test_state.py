@@ -219,6 +219,6 @@ class TestRetention:
 
             found = {sample.true_intent(intent): intent for intent in discoverer.intents()}
             assert set(found) == sample.EMERGING
-            assert found["tip_driver"].size >= 40
+            assert found["tip_driver"].size > 1.5 * len(sample.texts_of("tip_driver"))
             assert found["tip_driver"].first_seen.timestamp() < now - 70 * DAY
             assert discoverer.store.header.retained == len(live) + len(history)

@@ -18,7 +18,7 @@ class Stream:
     def __init__(self, bundle, encoder, sensitivity=0.5, **options):
         self.encoder, self.now, self.rng = encoder, START, random.Random(0)
         self.space = Space.empty("default", bundle.known)
-        self.engine = Engine(self.space, bundle, Judge(bundle.novelty, sensitivity), **options)
+        self.engine = Engine(self.space, bundle, Judge(bundle, sensitivity), **options)
 
     def embedded(self, records):
         reader = RecordReader(Settings())
