@@ -71,7 +71,6 @@ class CommunityDetection(Peer):
     """sentence-transformers' `community_detection`, behind a novelty threshold."""
 
     GRID = grid(gate=(0.6, 0.66, 0.72), threshold=(0.6, 0.66, 0.72), size=(7, 10), join=(0.65,))
-    GRID += grid(gate=(0.72, 0.78), threshold=(0.72, 0.78), size=(10, 15), join=(0.65,))[1:]
 
     def run(self, gate: float, threshold: float, size: int, join: float) -> Result:
         from sentence_transformers.util import community_detection

@@ -21,7 +21,7 @@ USUAL_SIZE, RIPE_SIZE, PATIENCE = 12, 20, 1.5
 YOUNG_STREAM, CAUTION, MOST_CAUTION = 15_000, 0.7, 1.5
 """The same known traffic is looked at again and again, so a long stream needs surer alerts."""
 
-MERGE_BAR = 0.6
+MERGE_BAR = 0.5
 
 SLOPE, LIFT = 0.75, 0.75
 """From the model's log-odds for a candidate to those of an alert being right.

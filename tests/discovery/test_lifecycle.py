@@ -104,7 +104,9 @@ def test_an_intent_announced_twice_is_merged_under_the_older_id(fresh):
     )
     stream.engine._judge._bar = wary
 
-    events = stream.say(tips[14:] + [f"{text} for today's order" for text in tips], usual=100)
+    events = stream.say(
+        tips[14:] + [", ".join(stream.rng.sample(tips, 2)) for _ in range(30)], usual=100
+    )
 
     (merged,) = (event for event in events if event.type.name == "MERGED")
     assert (merged.subject, merged.data.aliases) == (older, [younger])
