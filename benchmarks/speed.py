@@ -25,6 +25,9 @@ from graphire_stream.contracts.settings import Settings
 from graphire_stream.discovery.arrivals import Arrival
 from graphire_stream.discovery.space import Lane
 from graphire_stream.model.bundle_files import load_bundle
+from graphire_stream.model.checkpoint import Checkpoint, EncoderSource
+from graphire_stream.model.encoder import Encoder
+from graphire_stream.model.stacks.network import StackNetwork
 from graphire_stream.pipeline.batch import Batch
 from graphire_stream.pipeline.models import Models
 from graphire_stream.pipeline.spaces import CHUNK, Spaces
@@ -321,6 +324,21 @@ def train(bench: Bench) -> list[dict]:
     return [row("train", count, count / seconds, MB=round(megabytes), note=f"{seconds:.0f} s")]
 
 
+def encoders(bench: Bench) -> list[dict]:
+    """The paper's encoders alone. Speed does not depend on weights, so the stacks are untrained."""
+    (vectors := bench.work / "vectors.txt").write_text(f"the{' 0.1' * 300}")
+    sources = {
+        "MiniLM": load_bundle().encoder,
+        "BERT": EncoderSource(name="google-bert/bert-base-uncased"),
+    }
+    for stack in ("cnn", "rnn"):
+        StackNetwork.start(vectors, stack, 0).save(bench.work / stack)
+        sources[stack] = EncoderSource(name=str(bench.work / stack))
+    texts = bench.texts[::57]
+    loaded = ((name, Encoder(Checkpoint.fetch(source))) for name, source in sources.items())
+    return [row(name, len(texts), len(texts) / timed(each.embed, texts)) for name, each in loaded]
+
+
 def gpu(bench: Bench) -> list[dict]:
     """The encoder alone, on the device that it and the baseline choose."""
     import torch
@@ -343,7 +361,7 @@ def gpu(bench: Bench) -> list[dict]:
 
 PARTS = {
     part.__name__: part
-    for part in (files, kafka, shapes, gpu, engine, extremes, million, inbox, train)
+    for part in (files, kafka, shapes, gpu, engine, extremes, million, inbox, train, encoders)
 }
 
 if __name__ == "__main__":
