@@ -53,4 +53,4 @@ class Judge:
 def confidence(verdicts: Floats) -> float:
     """The share of alerts with such verdicts that prove right."""
     new = min(float(verdicts[Verdict.NEW]), 0.995)
-    return 1 / (1 + exp(-LIFT) * ((1 - new) / new) ** SLOPE)
+    return 1 / (1 + exp(-LIFT - SLOPE * log(new / (1 - new))))
