@@ -42,8 +42,10 @@ class Judge:
     def is_new(self, candidate: Candidate, verdicts: Floats, space: Space) -> bool:
         bar = self._bar + PATIENCE * log(USUAL_SIZE / min(len(candidate.members), RIPE_SIZE))
         bar += min(CAUTION * log(max(1, space.position / YOUNG_STREAM)), MOST_CAUTION)
-        likely = verdicts[Verdict.NEW] >= 1 / (1 + exp(-bar))
-        return bool(likely) and not screens.echoes_other_traffic(space.graph, candidate.members)
+        return bool(verdicts[Verdict.NEW] >= 1 / (1 + exp(-bar))) and not (
+            screens.is_one_sentence(space.graph, candidate.members)
+            or screens.echoes_other_traffic(space.graph, candidate.members)
+        )
 
     def is_repeat(self, verdicts: Floats) -> bool:
         """Whether an announced intent turns out to be the same as its nearest announced rival."""

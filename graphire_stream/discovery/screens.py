@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
+from statistics import median
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -22,6 +24,7 @@ BUILT_IN_RULES = (
 SAMPLE = 24
 ECHO_PROBES, ECHO_SUSPECTS = 10, 4
 TERSE_WORDS = 3
+SENTENCE_CHARS = 25
 SHARED_WORDS = 0.15
 """The least share of a group's words that recur in it."""
 
@@ -50,6 +53,16 @@ def asks_for_nothing(graph: Graph, members: Indices) -> bool:
         return False
     terse = sorted(map(len, texts))[len(texts) // 2] <= TERSE_WORDS
     return terse or 2 * sum(map(len, topical)) < sum(map(len, content))
+
+
+def is_one_sentence(graph: Graph, members: Indices) -> bool:
+    """Whether a group is one sentence between different fillers, so that none holds another."""
+    texts = [graph.wordings[row] for row in members[:SAMPLE].tolist()]
+    start, _, length = SequenceMatcher(None, texts[0], texts[1], False).find_longest_match()
+    if length < max(SENTENCE_CHARS, 0.6 * median(map(len, texts))):
+        return False
+    likeness = process.cdist([texts[0][start : start + length]], texts, scorer=fuzz.partial_ratio)
+    return bool((likeness >= 90).mean() >= 0.9)
 
 
 def echoes_other_traffic(graph: Graph, members: Indices) -> bool:
