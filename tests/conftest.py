@@ -9,7 +9,6 @@ from hypothesis import settings
 
 from graphire_stream import Graphire
 from graphire_stream.model.bundle_files import load_bundle
-from graphire_stream.model.checkpoint import Checkpoint
 from graphire_stream.model.encoder import Encoder
 from graphire_stream.training.labels import Examples
 from tests.support import sample
@@ -23,7 +22,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def encoder():
-    return Encoder(Checkpoint.fetch(load_bundle().encoder))
+    return Encoder.of(load_bundle().encoder)
 
 
 @pytest.fixture(scope="session")

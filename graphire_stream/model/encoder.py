@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from graphire_stream.model.arrays import Vectors, unit
-from graphire_stream.model.checkpoint import Checkpoint
+from graphire_stream.model.checkpoint import Checkpoint, EncoderSource
 from graphire_stream.model.runners import Device, Precision, choose_runner
 from graphire_stream.model.tokens import tokeniser
 
@@ -25,6 +25,12 @@ class Encoder:
         self._runner = choose_runner(checkpoint, device, precision)
         self._workers = ThreadPoolExecutor(self._runner.threads, thread_name_prefix="encoder")
         self.dimension: int = self._runner.run(np.array(self._tokenise(["hello"]))).shape[1]
+
+    @classmethod
+    def of(
+        cls, source: EncoderSource, device: Device = "auto", precision: Precision = "auto"
+    ) -> Self:
+        return cls(Checkpoint.fetch(source), device, precision)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Return a unit vector for each text, rounded to the half precision that state keeps."""

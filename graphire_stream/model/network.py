@@ -58,7 +58,13 @@ class Network(nn.Module):
         transformers.logging.disable_progress_bar()
         self.checkpoint = checkpoint
         try:
-            self.transformer = transformers.AutoModelForTextEncoding.from_pretrained(
+            config = transformers.AutoConfig.from_pretrained(
+                checkpoint.folder, trust_remote_code=False
+            )
+            # This mapping takes the encoder out of a model such as T5. It lacks MPNet and others.
+            whole = type(config) not in transformers.MODEL_FOR_TEXT_ENCODING_MAPPING
+            kind = transformers.AutoModel if whole else transformers.AutoModelForTextEncoding
+            self.transformer = kind.from_pretrained(
                 checkpoint.folder,
                 use_safetensors=True,
                 trust_remote_code=False,

@@ -9,7 +9,6 @@ from graphire_stream.files.labelled import read_labelled
 from graphire_stream.model.arrays import Vectors
 from graphire_stream.model.bundle import Bundle
 from graphire_stream.model.bundle_files import load_bundle
-from graphire_stream.model.checkpoint import Checkpoint
 from graphire_stream.model.encoder import Encoder
 from graphire_stream.model.known import KnownIntents
 from graphire_stream.pipeline.embedder import Embedder
@@ -23,9 +22,7 @@ class Models:
         self._bundle = cache(load_bundle)
         self._examples = cache(lambda path: Examples.prepare(read_labelled(path, settings)))
         self._embedder = cache(
-            lambda source: Embedder(
-                Encoder(Checkpoint.fetch(source), settings.device, settings.precision)
-            )
+            lambda source: Embedder(Encoder.of(source, settings.device, settings.precision))
         )
 
     def check(self) -> None:

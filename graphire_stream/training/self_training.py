@@ -8,7 +8,6 @@ from pathlib import Path
 from graphire_stream.discovery.intents import CORE_SHARE
 from graphire_stream.discovery.judge import Judge
 from graphire_stream.model.bundle import Bundle
-from graphire_stream.model.checkpoint import Checkpoint
 from graphire_stream.model.encoder import Encoder
 from graphire_stream.training.episodes import Episode
 from graphire_stream.training.labels import MAX_EXAMPLES, Examples
@@ -27,7 +26,7 @@ def self_train(
     """The bundle knows the labelled intents alone, so those in the traffic are still announced."""
     with tempfile.TemporaryDirectory() as scratch:
         first = train(examples, default, recipe, Path(scratch), on_progress)
-        vectors = Encoder(Checkpoint.fetch(first.encoder), recipe.device).embed(traffic)
+        vectors = Encoder.of(first.encoder, recipe.device).embed(traffic)
     episode = Episode(first, [Line(text, "", "noise") for text in traffic], vectors)
     space = episode.play(Judge(first, 0.5))[0].space
 
@@ -45,7 +44,7 @@ def self_train(
     second = train(
         replace(examples, by_intent=widened), default, recipe, encoder_folder, on_progress
     )
-    known = examples.embed(Encoder(Checkpoint.fetch(second.encoder), recipe.device).embed)
+    known = examples.embed(Encoder.of(second.encoder, recipe.device).embed)
     counts = {"intents": len(known), "examples": len(known.texts), "traffic": len(traffic)}
     # The second training's held-out intents have the first one's labels, which would flatter it.
     scored = {name: first.card[name] for name in ("held_out", "scores")}

@@ -69,7 +69,7 @@ def train(
     trial = known.subset(rows)
     scores = {"untuned": pair_scores(trial.vectors, trial.labels)}
     if recipe.encoder:
-        vectors = Encoder(Checkpoint.fetch(default.encoder), recipe.device).embed(trial.texts)
+        vectors = Encoder.of(default.encoder, recipe.device).embed(trial.texts)
         scores["default"] = pair_scores(vectors, trial.labels)
     card = {
         "base_encoder": (recipe.encoder or checkpoint.source).name,
@@ -119,7 +119,7 @@ def train(
     return replace(
         untuned,
         encoder=source,
-        known=examples.embed(Encoder(Checkpoint.fetch(source), recipe.device).embed),
+        known=examples.embed(Encoder.of(source, recipe.device).embed),
         pair_head=head,
         scale=scale,
         tuned=True,

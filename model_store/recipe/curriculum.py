@@ -11,7 +11,6 @@ import numpy as np
 from graphire_stream.discovery.arrivals import is_fallback
 from graphire_stream.model.arrays import Vectors
 from graphire_stream.model.bundle import Bundle, Embed
-from graphire_stream.model.checkpoint import Checkpoint
 from graphire_stream.model.encoder import Encoder
 from graphire_stream.training.episodes import Episode
 from graphire_stream.training.labels import Examples
@@ -29,7 +28,7 @@ LONG_STREAM, LONG_INTENTS, LONG_CAPACITY = 30_000, (8, 20), 8192
 
 def remembering(bundle: Bundle) -> Embed:
     """The bundle's encoder, which embeds no text twice."""
-    encoder = Encoder(Checkpoint.fetch(bundle.encoder))
+    encoder = Encoder.of(bundle.encoder)
     seen: dict[str, Vectors] = {}
 
     def embed(texts: Sequence[str]) -> Vectors:

@@ -7,6 +7,8 @@ import sys
 import numpy as np
 import pytest
 import torch
+import transformers
+from huggingface_hub import constants
 
 from graphire_stream.contracts.errors import ModelError
 from graphire_stream.model.checkpoint import Checkpoint, EncoderSource
@@ -64,6 +66,26 @@ def test_the_encoder_works_offline_once_fetched_and_loads_no_torch(encoder):
     )
     offline = os.environ | {"HF_HUB_OFFLINE": "1"}
     assert subprocess.check_output([sys.executable, "-c", script], env=offline).strip() == b"False"
+
+
+def test_the_encoder_sends_no_telemetry(encoder, tmp_path):
+    """ONNX Runtime keeps a device id, and the reports that it has yet to send, in the cache."""
+    script = "from graphire_stream import Graphire; Graphire(device='cpu').ingest('hello there')"
+    home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "HF_HOME": constants.HF_HOME}
+    unasked = {name: value for name, value in os.environ.items() if "TELEMETRY" not in name}
+    subprocess.run([sys.executable, "-c", script], env=unasked | home, check=True)
+    assert not list(tmp_path.rglob("*onnxruntime*"))
+
+
+def test_an_encoder_of_another_family_runs_too(encoder, tmp_path):
+    torch.manual_seed(0)
+    config = transformers.MPNetConfig(hidden_size=48, num_hidden_layers=2, intermediate_size=96)
+    transformers.MPNetModel(config).save_pretrained(tmp_path)
+    transformers.AutoTokenizer.from_pretrained(encoder.checkpoint.folder).save_pretrained(tmp_path)
+
+    mpnet = Encoder.of(EncoderSource(name=str(tmp_path)))
+
+    assert (mpnet.embed(TEXTS) * reference(mpnet.checkpoint, TEXTS)).sum(axis=1).min() > 0.99
 
 
 def test_a_folders_pooling_and_prompt_are_honoured(encoder, tmp_path):
