@@ -90,7 +90,7 @@ def leave_one_out(vectors: Vectors, inside: Mask) -> Floats:
 
 
 def _region(graph: Graph, centre: Vectors, first: Indices) -> Indices:
-    near = graph.index.search(centre[None], REGION, effort=2)[1][0]
+    near = graph.index.search(centre[None], REGION, effort=2).numbers[0]
     near = near[(near != NO_EDGE) & (near[:, None] != first).all(axis=1)]
     region = np.concatenate([first, near])
     users = np.where(graph.nodes["shared"][region], ANYONE, graph.nodes["user"][region])

@@ -1,10 +1,11 @@
 """Where each intent lies, and which nodes belong to it. Known intents come first, then novel."""
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from graphire_stream.discovery.graph import Graph
 from graphire_stream.discovery.nodes import UNASSIGNED
-from graphire_stream.model.arrays import Floats, Indices, Vectors, unit
+from graphire_stream.model.arrays import Floats, Indices, Vectors, in_parts, unit
 
 KNOWN_PULL = 20
 NOVEL_PULL = 60
@@ -31,7 +32,8 @@ class Centres:
         """Sum the members afresh. Half-precision values add up exactly in float64, in any order."""
         self.sums = np.zeros(self.anchors.shape, np.float64)
         self.counts = np.zeros(len(self), np.int64)
-        self._tally(np.arange(len(self._graph)), +1)
+        for rows in in_parts(np.arange(len(self._graph))):
+            self._tally(rows, np.full(len(rows), UNASSIGNED), self._graph.nodes["intent"][rows])
         # One more row, of zeros, answers for UNASSIGNED.
         self._centres = np.zeros((len(self) + 1, self.anchors.shape[1]), np.float32)
         self._place(np.arange(len(self)))
@@ -75,11 +77,8 @@ class Centres:
         targets = np.where(turns & (intents >= self.known), UNASSIGNED, intents)
         moving = column[rows] != targets
         rows, targets = rows[moving], targets[moving]
-        touched = np.union1d(column[rows], targets)
-        self._tally(rows, -1)
+        self._place(self._tally(rows, column[rows], targets))
         column[rows] = targets
-        self._tally(rows, +1)
-        self._place(touched[touched != UNASSIGNED])
 
     def found(self, rows: Indices) -> int:
         """Add a novel intent that these nodes define, and return its number."""
@@ -117,14 +116,18 @@ class Centres:
         self.anchor(source, anchor)
         self.assign(members, floor)
 
-    def _tally(self, rows: Indices, sign: int) -> None:
-        intents = self._graph.nodes["intent"][rows]
-        rows, intents = rows[intents != UNASSIGNED], intents[intents != UNASSIGNED]
-        order = np.argsort(intents, kind="stable")
-        present, starts, counts = np.unique(intents[order], return_index=True, return_counts=True)
-        totals = np.add.reduceat(self._graph.vectors[rows[order]], starts, dtype=np.float64)
-        self.sums[present] += sign * totals
-        self.counts[present] += sign * counts
+    def _tally(self, rows: Indices, old: Indices, new: Indices) -> Indices:
+        """Carry nodes from one intent's totals to another's. Return the intents that changed."""
+        intents, places = np.unique(np.column_stack([old, new]), return_inverse=True)
+        signs = csc_array(
+            (np.tile([-1.0, 1.0], len(rows)), places.ravel(), 2 * np.arange(len(rows) + 1)),
+            (len(intents), len(rows)),
+        )
+        real = intents != UNASSIGNED
+        changed: Indices = intents[real]
+        self.sums[changed] += (signs @ self._graph.vectors[rows].astype(np.float64))[real]
+        self.counts[changed] += (signs @ np.ones(len(rows)))[real].astype(np.int64)
+        return changed
 
     def _place(self, intents: Indices) -> None:
         pull = np.where(intents < self.known, KNOWN_PULL, NOVEL_PULL)

@@ -62,6 +62,7 @@ def clique_around(graph: Graph, row: int) -> Indices | None:
     edges = graph.nodes["edges"]
     neighbours = edges[row][edges[row] != NO_EDGE]
     sources, _, targets = np.nonzero(edges[neighbours][:, :, None] == neighbours)
-    around = nx.Graph(zip(neighbours[sources].tolist(), neighbours[targets].tolist(), strict=True))
+    around: nx.Graph[int] = nx.Graph()
+    around.add_edges_from(neighbours[np.column_stack([sources, targets])].tolist())
     largest = max(islice(nx.find_cliques(around), MAX_CLIQUES), key=len, default=[])
     return np.array([row, *largest]) if len(largest) + 1 >= MIN_CLIQUE else None

@@ -123,7 +123,9 @@ class Engine:
         for clique in cliques.mine(graph, budget):
             if candidate := candidates.grow(graph, self._centres, clique, scale):
                 graph.nodes["promise"][candidate.members] = 0
-                if not screens.asks_for_nothing(graph, candidate.members):
+                if screens.asks_for_nothing(graph, candidate.members):
+                    graph.nodes["hope"][candidate.members] = 0  # or turns would use up the budget
+                else:
                     yield candidate
 
     def _weigh(self, candidate: Candidate) -> Floats:

@@ -4,6 +4,7 @@ import numpy as np
 
 from graphire_stream.discovery.nodes import NO_EDGE
 from graphire_stream.discovery.space import Space
+from graphire_stream.model.arrays import in_parts
 from graphire_stream.model.scale import Scale
 
 CAPACITY = 49_152
@@ -24,7 +25,7 @@ def make_room(space: Space, scale: Scale, capacity: int) -> None:
     if len(graph) < capacity:
         return
     nodes, rows = graph.nodes, np.arange(len(graph))
-    fits = np.concatenate([centres.fit(part) for part in np.array_split(rows, 16)])
+    fits = np.concatenate([centres.fit(part) for part in in_parts(rows)])
     stray = (fits < scale.reach) & ~nodes["turn"]
     nearest = nodes["edges"][:, 0]
     linked = np.flatnonzero(stray & (nearest != NO_EDGE) & stray[nearest])

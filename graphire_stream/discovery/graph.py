@@ -10,11 +10,12 @@ from graphire_stream.discovery.arrivals import Arrival
 from graphire_stream.discovery.neighbours import (
     FIRST_PARTITION,
     NeighbourIndex,
+    Neighbours,
     cells_of,
     partition,
 )
 from graphire_stream.discovery.nodes import DEGREE, NO_EDGE, NODE, Column, Nodes, Rows, describe
-from graphire_stream.model.arrays import Floats, Indices, Mask, Vectors
+from graphire_stream.model.arrays import Indices, Mask, Vectors
 from graphire_stream.model.pair_head import PairHead
 
 SUSPECTS = 4
@@ -33,8 +34,8 @@ class Graph:
     def __init__(
         self, rows: Rows, vectors: Vectors, quotes: list[Quote], centroids: Vectors
     ) -> None:
-        self.generation = 0
-        self._fill(rows, vectors, quotes, [wording.wording(text) for _, text in quotes])
+        self.generation, self._vectors = 0, Column(vectors)
+        self._fill(rows, quotes, [wording.wording(text) for _, text in quotes])
         self.index = NeighbourIndex(centroids, vectors, self.nodes["cell"])
 
     @classmethod
@@ -69,7 +70,7 @@ class Graph:
                 unseen.setdefault(text, place)
         places = np.array(list(unseen.values()), np.int64)
 
-        cosines, neighbours = self._older_neighbours(vectors[places])
+        cosines, neighbours, cells = self._older_neighbours(vectors[places])
         originals = self._originals(list(unseen), np.where(cosines > alike, neighbours, NO_EDGE))
         distinct = originals == start + np.arange(len(places))
         # So far the variants have had numbers too. Close the gaps that they leave.
@@ -79,7 +80,8 @@ class Graph:
 
         kept = places[distinct].tolist()
         new = describe([arrivals[i] for i in kept], [wordings[i] for i in kept])
-        new["edges"], new["first"] = edges[distinct], position + places[distinct]
+        new["edges"], new["cell"] = edges[distinct], cells[distinct]
+        new["first"] = position + places[distinct]
         self._append(new, vectors[kept], [arrivals[i] for i in kept], [wordings[i] for i in kept])
 
         node_of = dict(zip(unseen, final[start:-1].tolist(), strict=True))
@@ -94,30 +96,35 @@ class Graph:
 
     def keep(self, kept: Mask) -> None:
         """Drop every other node, with the edges to it, and index the rest afresh."""
-        rows, places = self.nodes.rows()[kept], np.flatnonzero(kept).tolist()
+        rows, places = self.nodes.rows(kept), np.flatnonzero(kept).tolist()
         rows["edges"] = np.append(np.where(kept, np.cumsum(kept) - 1, NO_EDGE), NO_EDGE)[
             rows["edges"]
         ]
         quotes, wordings = [self.quotes[i] for i in places], [self.wordings[i] for i in places]
-        self._fill(rows, self.vectors[kept], quotes, wordings)
+        self._vectors.keep(kept)
+        self._fill(rows, quotes, wordings)
         self._repartition()
 
     def replace_vectors(self, vectors: Vectors) -> None:
         """Take another encoder's vectors for the same nodes."""
-        self._fill(self.nodes.rows(), vectors, self.quotes, self.wordings)
+        self._vectors = Column(vectors)
+        self.generation += 1
         self._repartition()
 
-    def _older_neighbours(self, vectors: Vectors) -> tuple[Floats, Indices]:
+    def _older_neighbours(self, vectors: Vectors) -> Neighbours:
         """Search the index, and the earlier of these vectors, as if they came one by one."""
-        cosines, numbers = self.index.search(vectors, DEGREE)
-        earlier = np.tri(len(vectors), k=-1, dtype=bool)
-        cosines = np.hstack([cosines, np.where(earlier, vectors @ vectors.T, -1)])
-        numbers = np.hstack(
-            [numbers, np.where(earlier, len(self) + np.arange(len(vectors)), NO_EDGE)]
-        )
-        best = np.argpartition(-cosines, DEGREE - 1, axis=1)[:, :DEGREE]
+        indexed = self.index.search(vectors, DEGREE)
+        earlier = np.where(np.tri(len(vectors), k=-1, dtype=bool), vectors @ vectors.T, -1)
+        cosines = np.hstack([indexed.cosines, earlier])
+        best = np.argpartition(cosines, -DEGREE, axis=1)[:, -DEGREE:]
         best = np.take_along_axis(best, np.argsort(-np.take_along_axis(cosines, best, 1)), 1)
-        return np.take_along_axis(cosines, best, 1), np.take_along_axis(numbers, best, 1)
+        cosines = np.take_along_axis(cosines, best, 1)
+        numbers = np.where(
+            best < DEGREE,
+            np.take_along_axis(indexed.numbers, best % DEGREE, 1),
+            len(self) + best - DEGREE,
+        )
+        return Neighbours(cosines, np.where(cosines > -1, numbers, NO_EDGE), indexed.cells)
 
     def _originals(self, wordings: list[str], neighbours: Indices) -> Indices:
         """For each new wording, the number of the one that it is a variant of, or its own."""
@@ -147,7 +154,6 @@ class Graph:
         self, rows: Rows, vectors: Vectors, arrivals: list[Arrival], wordings: list[str]
     ) -> None:
         start, end = len(self), len(self) + len(rows)
-        rows["cell"] = cells_of(vectors, self.index.centroids)
         self.nodes.extend(rows)
         self._vectors.extend(vectors)
         self.quotes += [(arrival.id, arrival.text) for arrival in arrivals]
@@ -157,10 +163,9 @@ class Graph:
         if end >= FIRST_PARTITION and end.bit_length() > start.bit_length():
             self._repartition()
 
-    def _fill(self, rows: Rows, vectors: Vectors, quotes: list[Quote], wordings: list[str]) -> None:
+    def _fill(self, rows: Rows, quotes: list[Quote], wordings: list[str]) -> None:
         self.generation += 1
-        self.nodes, self._vectors = Nodes(rows), Column(vectors)
-        self.quotes, self.wordings = quotes, wordings
+        self.nodes, self.quotes, self.wordings = Nodes(rows), quotes, wordings
         self._node_of = {text: row for row, text in enumerate(wordings)}
 
     def _repartition(self) -> None:

@@ -1,6 +1,7 @@
 """Rank: choose the utterances and the words that stand for an intent."""
 
 from collections import Counter
+from itertools import chain
 from math import log
 
 import numpy as np
@@ -27,10 +28,9 @@ def intent_rank(weights: Floats) -> Floats:
     The equation has no normalisation, so its fixed point is the leading eigenvector of `weights`.
     A loop at each node leaves that vector as it is, and stops the iteration from oscillating.
     """
-    ranks: Floats = np.ones(len(weights))
-    for _ in range(ITERATIONS):
-        ranks = weights @ ranks + ranks
-        ranks /= ranks.sum()
+    step = weights + np.eye(len(weights))
+    ranks: Floats = np.linalg.matrix_power(step / step.sum(axis=1).max(), ITERATIONS).sum(axis=1)
+    ranks /= ranks.sum()
     return ranks
 
 
@@ -45,7 +45,8 @@ def rank(graph: Graph, rows: Indices, pair_head: PairHead) -> Indices:
 def keywords(graph: Graph, rows: Indices) -> list[str]:
     """The words that these nodes use often and other traffic seldom does."""
     usual = wording.stem_shares(graph.nodes["stems"][-BACKGROUND_NODES:])
-    uses = Counter(w for row in rows.tolist() for w in dict.fromkeys(graph.wordings[row].split()))
+    texts = (dict.fromkeys(graph.wordings[row].split()) for row in rows.tolist())
+    uses = Counter(chain.from_iterable(texts))
     scores = {
         word: count * -log(0.5 * usual[wording.stem(word)] + 0.001)
         for word, count in uses.items()

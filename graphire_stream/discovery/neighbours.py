@@ -5,13 +5,13 @@ centroids. One that is rebuilt after a restart therefore answers exactly as the 
 """
 
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import faiss
 import numpy as np
 from faiss.contrib.ivf_tools import add_preassigned
 
-from graphire_stream.model.arrays import Floats, Indices, Vectors
+from graphire_stream.model.arrays import Floats, Indices, Vectors, in_parts
 
 FIRST_PARTITION = 1024
 """Fewer vectors share one cell, and so are searched exactly."""
@@ -19,6 +19,9 @@ FIRST_PARTITION = 1024
 NODES_PER_CELL = 96
 PROBES = 6
 """Cells that are searched for one query."""
+
+LEVELS = 255
+"""Of a component from -0.5 to 0.5. Bytes halve a search, and move a cosine by about 0.001."""
 
 
 def partition(vectors: Vectors) -> Vectors:
@@ -35,14 +38,22 @@ def partition(vectors: Vectors) -> Vectors:
 
 
 def cells_of(vectors: Vectors, centroids: Vectors) -> Indices:
-    parts = np.array_split(vectors, len(vectors) // 4096 + 1)
-    return np.concatenate([(part @ centroids.T).argmax(axis=1) for part in parts])
+    return np.concatenate([(part @ centroids.T).argmax(axis=1) for part in in_parts(vectors)])
+
+
+class Neighbours(NamedTuple):
+    """A row for each query, nearest first. A number of -1 means that there were too few."""
+
+    cosines: Floats
+    numbers: Indices
+    cells: Indices
+    """The cell that each query would join."""
 
 
 class NeighbourIndex:
     """Vectors are numbered as they are added.
 
-    On a CPU they lie in an inverted file, in half precision. A GPU simply searches them all.
+    On a CPU they lie in an inverted file, a byte to a dimension. A GPU simply searches them all.
     """
 
     def __init__(self, centroids: Vectors, vectors: Vectors, cells: Indices) -> None:
@@ -50,34 +61,41 @@ class NeighbourIndex:
         count, dimension = centroids.shape
         self._exact = exact_index(dimension)
         if self._exact is None:
-            half, cosine = faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
-            self._cells = faiss.IndexFlatIP(dimension)
+            self._cells = faiss.IndexFlatL2(dimension)
             self._cells.add(centroids)
+            as_given = faiss.ScalarQuantizer.QT_8bit_direct
             self._inverted = faiss.IndexIVFScalarQuantizer(
-                self._cells, dimension, count, half, cosine, False
+                self._cells, dimension, count, as_given, faiss.METRIC_L2, False
             )
             self._inverted.is_trained = True
-        self.add(vectors, cells)
+        for part, its_cells in zip(in_parts(vectors), in_parts(cells), strict=True):
+            self.add(part, its_cells)
 
     def add(self, vectors: Vectors, cells: Indices) -> None:
+        faiss.omp_set_num_threads(1)
         if self._exact is None:
-            add_preassigned(self._inverted, np.ascontiguousarray(vectors), cells.astype(np.int64))
+            add_preassigned(self._inverted, _levels(vectors), cells.astype(np.int64))
         elif len(vectors):
             self._exact.add(vectors)
 
-    def search(self, queries: Vectors, count: int, effort: int = 1) -> tuple[Floats, Indices]:
-        """Return cosines and numbers, nearest first. A number of -1 means there were too few."""
+    def search(self, queries: Vectors, count: int, effort: int = 1) -> Neighbours:
+        nearness = queries @ self.centroids.T  # numpy's BLAS is several times faster than FAISS's
         if self._exact is None:
             faiss.omp_set_num_threads(1)  # for this thread: the other cores are the encoder's
-            self._inverted.nprobe = min(PROBES * effort, len(self.centroids))
-            nearness = queries @ self.centroids.T  # numpy's BLAS is several times faster here
-            cells = np.argpartition(nearness, -self._inverted.nprobe, axis=1)[
-                :, -self._inverted.nprobe :
-            ]
-            cosines, numbers = self._inverted.search_preassigned(queries, count, cells, None)
+            self._inverted.nprobe = probes = min(PROBES * effort, len(self.centroids))
+            cells = np.argpartition(nearness, -probes, axis=1)[:, -probes:]
+            squares, numbers = self._inverted.search_preassigned(
+                _levels(queries), count, cells, None
+            )
+            cosines = 1 - squares / (2 * LEVELS**2)
         else:
             cosines, numbers = self._exact.search(queries, count)
-        return np.maximum(cosines, -1), numbers
+        return Neighbours(np.maximum(cosines, -1), numbers, nearness.argmax(axis=1))
+
+
+def _levels(vectors: Vectors) -> Floats:
+    levels: Floats = np.rint(vectors * LEVELS + LEVELS / 2)
+    return levels.clip(0, LEVELS, out=levels)
 
 
 def exact_index(dimension: int) -> Any:

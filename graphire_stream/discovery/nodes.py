@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from graphire_stream.discovery import wording
 from graphire_stream.discovery.arrivals import Arrival
+from graphire_stream.model.arrays import Indices, Mask, in_parts
 
 DEGREE = 12
 """Edges from a node. Uncapped, nearly all traffic is one component with millions of cliques."""
@@ -37,6 +38,9 @@ NODE = np.dtype(
 )
 Rows = NDArray[np.void]
 
+SETTLED = ("first", "prediction", "turn", "edges", "stems")
+"""The columns that change only when the graph starts a new generation."""
+
 
 def describe(arrivals: Sequence[Arrival], wordings: Sequence[str]) -> Rows:
     rows = np.zeros(len(arrivals), NODE)
@@ -57,10 +61,18 @@ class Column:
 
     def extend(self, more: NDArray[Any]) -> None:
         start, end = len(self.values), len(self.values) + len(more)
-        if end > len(self._room):
-            self._room = np.empty((end * 3 // 2, *more.shape[1:]), self.values.dtype)
+        if end > len(self._room):  # Room that is never written takes no memory.
+            self._room = np.empty((end * 4, *more.shape[1:]), self.values.dtype)
             self._room[:start] = self.values
         self._room[start:end] = more
+        self.values = self._room[:end]
+
+    def keep(self, kept: Mask) -> None:
+        """Close the gaps in place, since fresh memory is slow to touch."""
+        end = 0
+        for rows in in_parts(np.flatnonzero(kept)):
+            self._room[end : end + len(rows)] = self._room[rows]
+            end += len(rows)
         self.values = self._room[:end]
 
 
@@ -77,8 +89,8 @@ class Nodes:
         for name, column in self._columns.items():
             column.extend(rows[name])
 
-    def rows(self) -> Rows:
-        rows = np.empty(len(self["intent"]), NODE)
+    def rows(self, which: Indices | Mask | slice = slice(None)) -> Rows:
+        rows = np.empty(len(self["intent"][which]), NODE)
         for name, column in self._columns.items():
-            rows[name] = column.values
+            rows[name] = column.values[which]
         return rows

@@ -22,7 +22,7 @@ BUILT_IN_RULES = (
 )
 
 SAMPLE = 24
-ECHO_PROBES, ECHO_SUSPECTS = 10, 4
+ECHO_PROBES, ECHO_SHORTLIST, ECHO_SUSPECTS = 10, 2048, 4
 TERSE_WORDS = 3
 SENTENCE_CHARS = 25
 SHARED_WORDS = 0.15
@@ -69,13 +69,20 @@ def echoes_other_traffic(graph: Graph, members: Indices) -> bool:
     """Whether most of a group are variants of wordings outside it.
 
     An encoder puts "my vard is lost" nearer to "a new vard" than to "my card is lost", and does
-    the same with a filler that is new to it. This reads the whole graph, so it is asked last.
+    the same with a filler that is new to it. This scans the whole graph, so it is asked last.
     """
-    probes = [graph.wordings[row] for row in members[:ECHO_PROBES].tolist()]
-    likeness = process.cdist(probes, graph.wordings, scorer=fuzz.ratio, dtype=np.uint8)
-    likeness[:, members] = 0
-    nearest = np.argpartition(likeness, -ECHO_SUSPECTS, axis=1)[:, -ECHO_SUSPECTS:]
-    suspects = [graph.wordings[row] for row in nearest.ravel().tolist()]
-    variants = wording.are_variants(np.repeat(probes, ECHO_SUSPECTS).tolist(), suspects)
-    outside = ~np.isin(nearest, members)
-    return bool((variants.reshape(nearest.shape) & outside).any(axis=1).mean() >= 0.5)
+    probes, stems = members[:ECHO_PROBES], graph.nodes["stems"]
+    used = wording.stem_shares(stems[probes]) > 0
+    # A variant has few stems that the probes lack, and that is quicker to see than its spelling.
+    votes = np.where(used, 1, -1).astype(np.int8)
+    votes[0] = 0
+    overlap = np.einsum("ns->n", votes.take(stems))
+    overlap[members] = -wording.STEMS - 1
+    nearby = np.argsort(-overlap, kind="stable")[: min(ECHO_SHORTLIST, len(graph) - len(members))]
+    ours, others = ([graph.wordings[row] for row in rows.tolist()] for rows in (probes, nearby))
+    likeness = process.cdist(ours, others, scorer=fuzz.ratio)
+    nearest = np.argsort(likeness, axis=1)[:, -ECHO_SUSPECTS:]
+    variants = wording.are_variants(
+        np.repeat(ours, nearest.shape[1]).tolist(), [others[place] for place in nearest.flat]
+    )
+    return bool(variants.reshape(nearest.shape).any(axis=1).mean() >= 0.5)

@@ -8,6 +8,7 @@ import re
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain, groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,17 +73,18 @@ FUNCTION_WORDS = frozenset(
 
 def wording(text: str) -> str:
     """Reduce a text to what a rewording would change: no case, marks, fillers or digit values."""
-    found = _WORD.findall(
-        text[:MAX_WORDING_CHARS].casefold().replace("'", "").replace("\u2019", "")
+    words = chain.from_iterable(map(_words_in, text[:MAX_WORDING_CHARS].split()))
+    return " ".join([word for word, _ in groupby(words)])
+
+
+@lru_cache(1 << 16)
+def _words_in(token: str) -> tuple[str, ...]:
+    found = _WORD.findall(token.casefold().replace("'", "").replace("\u2019", ""))
+    return tuple(
+        NUMBER if word in NUMBER_WORDS or _HAS_DIGIT(word) else word
+        for word in found
+        if word not in FILLERS
     )
-    kept: list[str] = []
-    for word in found:
-        if word in NUMBER_WORDS or (not word.isalpha() and _HAS_DIGIT(word)):
-            if kept[-1:] != [NUMBER]:
-                kept.append(NUMBER)
-        elif word not in FILLERS and kept[-1:] != [word]:
-            kept.append(word)
-    return " ".join(kept)
 
 
 def are_variants(first: Sequence[str], second: Sequence[str]) -> Mask:
@@ -105,11 +107,11 @@ def are_variants(first: Sequence[str], second: Sequence[str]) -> Mask:
 
 def stems(wordings: Sequence[str]) -> NDArray[np.uint16]:
     """Hash each wording's distinct stems into a row. Zero pads a row and is no stem."""
-    rows = []
-    for text in wordings:
-        row = list(dict.fromkeys(map(stem, text.split())))[:STEMS]
-        rows.append(row + [0] * (STEMS - len(row)))
-    return np.array(rows, np.uint16).reshape(-1, STEMS)
+    found = [list(dict.fromkeys(map(stem, text.split())))[:STEMS] for text in wordings]
+    rows = np.zeros((len(found), STEMS), np.uint16)
+    filled = np.arange(STEMS) < np.fromiter(map(len, found), int)[:, None]
+    rows[filled] = np.fromiter(chain.from_iterable(found), np.uint16)
+    return rows
 
 
 @lru_cache(1 << 16)

@@ -1,5 +1,6 @@
-"""Names for the arrays that cross module boundaries, and the one operation they all share."""
+"""Names for the arrays that cross module boundaries, and the operations they all share."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,14 @@ Vectors = NDArray[np.float32]
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+
+PART = 1024
+"""Rows whose vectors fit in a core's cache."""
+
+
+def in_parts(rows: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """Work on a whole graph goes faster in parts, and needs no large temporary arrays."""
+    return (rows[start : start + PART] for start in range(0, max(1, len(rows)), PART))
 
 
 def unit(vectors: Floats) -> Vectors:

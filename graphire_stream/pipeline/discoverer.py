@@ -79,8 +79,8 @@ class Discoverer:
             vectors = batch.vectors[list(fresh.values())]
             events = engine.ingest(arrivals, vectors, batch.lane)
             self._expire(batch.time)
-            kept = {a.text: v for a, v in zip(arrivals, vectors, strict=True) if offset is None}
-            self._commit(events, Intake(batch.time, list(fresh), kept))
+            texts, kept = [a.text for a in arrivals], vectors if offset is None else None
+            self._commit(events, Intake(batch.time, list(fresh), texts, kept))
 
     def execute(self, command: Command, time: float, offset: int | None = None) -> list[Event]:
         """Carry out a command. Its events go to the outbox, and are returned too."""
@@ -179,7 +179,8 @@ class Discoverer:
         return until is not None and (arrival.time or 0) <= until
 
     def _rekeyed(self, arrival: Arrival) -> Arrival:
-        return arrival._replace(user=self._user(arrival.user), identity="")
+        name, text, time, user, prediction, _ = arrival
+        return Arrival(name, text, time, self._user(user), prediction)
 
     def _user(self, user: int) -> int:
         """A user's hash, keyed once more with this state's own secret."""

@@ -1,26 +1,28 @@
 """A space as rows of the database. Only the rows that changed are written again."""
 
 import json
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from graphire_stream.discovery.arrivals import Arrival
 from graphire_stream.discovery.centres import Centres
 from graphire_stream.discovery.clock import Clock
 from graphire_stream.discovery.graph import Graph
-from graphire_stream.discovery.nodes import NODE
+from graphire_stream.discovery.nodes import NODE, SETTLED
 from graphire_stream.discovery.space import LEDGER, Dossier, Space
-from graphire_stream.model.arrays import Vectors
+from graphire_stream.model.arrays import Indices, Vectors
 from graphire_stream.model.known import KnownIntents
 from graphire_stream.store.database import Changes, Database
 
 HEAD, PENDING, CENTROIDS = b"space", b"pending", b"centroids"
 NODES, UTTERANCES = b"node/", b"utterance/"
 LEDGERS, ANCHORS, DOSSIERS = b"ledger/", b"anchor/", b"dossier/"
+
+Columns = list[NDArray[Any]]
 
 
 class Head(BaseModel):
@@ -36,6 +38,12 @@ def to_half(vectors: Any) -> bytes:
     return np.asarray(vectors, "<f2").tobytes()
 
 
+def as_values(rows: NDArray[Any]) -> list[bytes]:
+    """Each row's bytes."""
+    values: list[bytes] = rows.view(f"V{rows[:1].nbytes or rows.itemsize}").ravel().tolist()
+    return values
+
+
 def from_half(data: bytes, dimension: int) -> Vectors:
     return np.frombuffer(data, "<f2").astype(np.float32).reshape(-1, dimension)
 
@@ -44,7 +52,7 @@ class Snapshot:
     """Remembers a space as it was last written, so the engine need not track what it touches."""
 
     def __init__(self) -> None:
-        self._tables: dict[bytes, NDArray[np.uint8]] = {}
+        self._tables: dict[bytes, Columns] = {}
         self._dossiers: list[Dossier] = []
         self._graph: tuple[Graph, int] | None = None
         self._centroids: Vectors | None = None
@@ -77,7 +85,8 @@ class Snapshot:
         )
         self._graph, self._utterances = (graph, graph.generation), len(graph)
         self._centroids, self._dossiers = graph.index.centroids, list(space.dossiers)
-        self._tables = {prefix: rows.copy() for prefix, rows in _tables(space)}
+        for prefix, columns in _tables(space).items():
+            self._changed(prefix, columns)
         return space
 
     def changes(self, space: Space) -> tuple[Changes, list[bytes]]:
@@ -94,29 +103,37 @@ class Snapshot:
         if self._centroids is not graph.index.centroids:
             self._centroids = graph.index.centroids
             changes[CENTROIDS] = self._centroids.astype("<f4").tobytes()
-        halves = graph.vectors[self._utterances :].astype("<f2")
+        halves = as_values(graph.vectors[self._utterances :].astype("<f2"))
         for row, vector in enumerate(halves, self._utterances):
-            changes[numbered(UTTERANCES, row)] = (
-                vector.tobytes() + json.dumps(graph.quotes[row]).encode()
-            )
+            changes[numbered(UTTERANCES, row)] = vector + to_json(graph.quotes[row])
         self._utterances = len(graph)
 
-        for prefix, rows in _tables(space):
-            old = self._tables.get(prefix, rows[:0])
-            changed = np.flatnonzero((rows[: len(old)] != old).any(axis=1)).tolist()
-            for row in (*changed, *range(len(old), len(rows))):
-                changes[numbered(prefix, row)] = rows[row].tobytes()
-            self._tables[prefix] = rows.copy()
+        for prefix, columns in _tables(space).items():
+            changed = self._changed(prefix, columns)
+            rows = graph.nodes.rows(changed) if prefix == NODES else columns[0][changed]
+            keys = [numbered(prefix, row) for row in changed.tolist()]
+            changes.update(zip(keys, as_values(rows), strict=True))
         for number, dossier in enumerate(space.dossiers):
             if number >= len(self._dossiers) or dossier is not self._dossiers[number]:
                 changes[numbered(DOSSIERS, number)] = dossier.model_dump_json().encode()
         self._dossiers = list(space.dossiers)
         return changes, clear
 
+    def _changed(self, prefix: bytes, columns: Columns) -> Indices:
+        """The rows of a table that are new since the last call, or differ in any column."""
+        before = self._tables.get(prefix, [column[:0] for column in columns])
+        kept = len(before[0])
+        changed = np.arange(len(columns[0])) >= kept
+        for old, column in zip(before, columns, strict=True):
+            changed[np.nonzero(column[:kept] != old)[0]] = True
+        self._tables[prefix] = [column.copy() for column in columns]
+        return np.flatnonzero(changed)
 
-def _tables(space: Space) -> Iterator[tuple[bytes, NDArray[np.uint8]]]:
-    """The arrays that change in place, with each row as bytes."""
-    anchors = space.centres.anchors[len(space.known) :]
-    yield NODES, space.graph.nodes.rows().view(np.uint8).reshape(-1, NODE.itemsize)
-    yield LEDGERS, space.ledger.view(np.uint8).reshape(-1, LEDGER.itemsize)
-    yield ANCHORS, anchors.view(np.uint8)
+
+def _tables(space: Space) -> dict[bytes, Columns]:
+    """What changes in place."""
+    return {
+        NODES: [space.graph.nodes[name] for name in NODE.names or () if name not in SETTLED],
+        LEDGERS: [space.ledger.view(np.uint8).reshape(-1, LEDGER.itemsize)],
+        ANCHORS: [space.centres.anchors[len(space.known) :]],
+    }

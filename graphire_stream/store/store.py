@@ -12,7 +12,7 @@ skipped as seen.
 import hashlib
 import secrets
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +25,7 @@ from graphire_stream.model.arrays import Vectors
 from graphire_stream.model.bundle import Bundle
 from graphire_stream.model.bundle_files import pack, unpack
 from graphire_stream.store.database import Changes, Database
-from graphire_stream.store.snapshot import Snapshot, from_half, numbered, to_half
+from graphire_stream.store.snapshot import Snapshot, as_values, from_half, numbered
 
 FORMAT = 1
 
@@ -60,7 +60,8 @@ class Intake:
 
     time: float = 0.0
     keys: Sequence[bytes] = ()
-    vectors: dict[str, Vectors] = field(default_factory=dict)
+    texts: Sequence[str] = ()
+    vectors: Vectors | None = None
     """Kept by text, so that a repeat need not be embedded."""
 
 
@@ -108,7 +109,8 @@ class Store:
             changes[numbered(OUTBOX, header.events)] = event.model_dump_json().encode()
             header.events += 1
         if intake and intake.keys:
-            vectors = {self._key(text): to_half(vector) for text, vector in intake.vectors.items()}
+            halves = [] if intake.vectors is None else as_values(intake.vectors.astype("<f2"))
+            vectors = dict(zip(map(self._key, intake.texts), halves, strict=False))
             changes |= {VECTORS + key: vector for key, vector in vectors.items()}
             changes |= {SEEN + key: b"" for key in intake.keys}
             reached = space.position + sum(map(len, space.pending))

@@ -82,7 +82,7 @@ def test_intent_rank_is_the_leading_eigenvector():
 
 
 def test_an_index_that_is_rebuilt_answers_as_the_one_that_grew():
-    vectors = unit(np.random.default_rng(0).normal(size=(3000, 16)))
+    vectors = unit(np.random.default_rng(0).normal(size=(3000, 64)))
     centroids = neighbours.partition(vectors)
     cells = neighbours.cells_of(vectors, centroids)
     grown = neighbours.NeighbourIndex(centroids, vectors[:100], cells[:100])
@@ -91,8 +91,8 @@ def test_an_index_that_is_rebuilt_answers_as_the_one_that_grew():
 
     rebuilt = neighbours.NeighbourIndex(centroids, vectors, cells).search(vectors[:50], 10)
 
-    assert np.array_equal(grown.search(vectors[:50], 10), rebuilt)
-    assert rebuilt[1][:, 0].tolist() == list(range(50))
+    assert all(map(np.array_equal, grown.search(vectors[:50], 10), rebuilt))
+    assert rebuilt.numbers[:, 0].tolist() == list(range(50))
 
 
 def test_the_gpus_exact_search_finds_the_same_intents(fresh, monkeypatch):
