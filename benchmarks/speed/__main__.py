@@ -1,0 +1,33 @@
+from pathlib import Path
+
+from benchmarks import speed
+from benchmarks.runs import parser
+from benchmarks.speed.alternatives import backends, pipelines
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.interfaces import extremes, interfaces, train
+from benchmarks.speed.service import inbox, latency, million
+from benchmarks.speed.stages import encoders, engine, gpu
+from graphire_stream.cli.terminal import print_table
+
+PARTS = {
+    part.__name__: part
+    for part in (
+        *(interfaces, extremes, train),
+        *(latency, million, inbox),
+        *(engine, encoders, gpu),
+        *(backends, pipelines),
+    )
+}
+
+options = parser(speed.__doc__)
+options.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
+options.add_argument(
+    "--onnx-python", type=Path, help="a Python that has sentence-transformers[onnx], for `backends`"
+)
+given = options.parse_args()
+if unknown := set(given.parts) - set(PARTS):
+    options.error(f"no such part: {', '.join(sorted(unknown))}")
+bench = Bench(given.data, given.work, given.onnx_python)
+for part in given.parts or PARTS:
+    print(f"## {part}", flush=True)
+    print_table(PARTS[part](bench))

@@ -1,0 +1,82 @@
+"""What the parts share: the texts, the known intents, the baseline and a broker."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from benchmarks.runs import Run, read_set, write_csv
+from benchmarks.speed.clocks import timed
+from benchmarks.speed.inputs import Texts
+from graphire_stream import Graphire
+from graphire_stream.contracts.settings import Settings
+from graphire_stream.discovery.arrivals import Arrival
+from graphire_stream.model.bundle_files import load_bundle
+from graphire_stream.model.encoder import Encoder
+from graphire_stream.pipeline.models import Models
+from graphire_stream.pipeline.spaces import Spaces
+from graphire_stream.training.episodes import START
+from graphire_stream.training.scenarios import Plan, build_scenario
+from tests.support.brokers import Deployment, NoidaBroker
+
+SAMPLE = 5
+"""An encoder alone is timed on one text in this many."""
+
+
+class Bench:
+    def __init__(self, data: Path, work: Path, onnx_python: Path | None = None) -> None:
+        self.work, self.onnx_python = work, onnx_python
+        self.texts = [row.text for row in read_set(data, "load_sgd")]
+        self.run = Run(work / "speed", build_scenario(read_set(data, "clinc150"), Plan(), 0))
+        self.known = self.run.write().folder / "known.csv"
+        Graphire(known=self.known).close()  # Download and convert, outside any timing.
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder.of(load_bundle().encoder)
+
+    @cached_property
+    def peer(self):
+        from sentence_transformers import SentenceTransformer
+
+        (model := SentenceTransformer(load_bundle().encoder.name)).encode(self.texts[:256])
+        return model
+
+    def baseline(self, texts: Texts) -> float:
+        """Its seconds."""
+        return timed(self.peer.encode, texts)
+
+    def fresh(self, name: str) -> Path:
+        shutil.rmtree(self.work / name, ignore_errors=True)
+        return self.work / name
+
+    def file(self, texts: Texts) -> Path:
+        path = self.work / "texts.csv"
+        write_csv(path, ("id", "text", "timestamp"), *(tuple(r.values()) for r in records(texts)))
+        return path
+
+    def spaces(self) -> Spaces:
+        settings = Settings(known=self.known, state=self.fresh("state"))
+        return Spaces(settings, Models(settings))
+
+    @contextmanager
+    def kafka(self) -> Iterator[Deployment]:
+        """The broker runs on the same cores as everything else."""
+        broker = NoidaBroker(self.fresh("kafka"))
+        with closing(Deployment(broker, broker.address, "graphire", broker.folder)) as deployment:
+            yield deployment
+
+
+def records(texts: Texts) -> list[dict]:
+    return [{"id": n, "text": text, "timestamp": int(START) + n} for n, text in enumerate(texts)]
+
+
+def arrivals(texts: Texts) -> list[Arrival]:
+    return [Arrival(str(n), text, START + n, identity=str(n)) for n, text in enumerate(texts)]
+
+
+def rate(count: float, seconds: float, baseline: float | None = None) -> dict:
+    """A row's figures. `baseline` is its seconds for the same texts."""
+    ratio = {"times the baseline": f"{baseline / seconds:.2f}"} if baseline else {}
+    return {"utterances": round(count), "a second": round(count / seconds), **ratio}

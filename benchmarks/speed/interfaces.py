@@ -1,0 +1,91 @@
+"""Each way in, from the first utterance to the last commit."""
+
+from statistics import fmean
+
+from benchmarks.runs import write_csv
+from benchmarks.speed import inputs
+from benchmarks.speed.bench import Bench, rate, records
+from benchmarks.speed.clocks import Cost, command, peak_megabytes, timed
+from benchmarks.speed.inputs import Texts
+from graphire_stream import Graphire
+from graphire_stream.model.tokens import tokeniser
+
+PATIENCE = 3600
+
+
+def discover(bench: Bench, texts: Texts) -> Cost:
+    """The whole process."""
+    return command(
+        "discover", bench.file(texts), "--known", bench.known, "--state", bench.fresh("state")
+    )
+
+
+def api(bench: Bench, texts: Texts) -> Cost:
+    """One call, once the class is made."""
+    given = records(texts)
+    with Graphire(known=bench.known, state=bench.fresh("state")) as graphire:
+        return Cost(timed(lambda: graphire.ingest(given) + graphire.flush()))
+
+
+def serve(bench: Bench, texts: Texts) -> Cost:
+    """A worker that is ready, and a producer that sends as fast as it can."""
+    given = records(texts)
+    with bench.kafka() as kafka:
+        worker = kafka.serve(known=bench.known).ready()
+        seconds = timed(kafka.produce, given) + timed(worker.committed, len(texts), PATIENCE)
+        return Cost(seconds, peak_megabytes(worker.process.pid))
+
+
+def backfill(bench: Bench, texts: Texts) -> Cost:
+    """A worker that is ready, and the whole command."""
+    with bench.kafka() as kafka:
+        worker = kafka.serve(known=bench.known).ready()
+        sending = command("backfill", bench.file(texts), *kafka.options)
+        seconds = sending.seconds + timed(worker.committed, len(texts), PATIENCE)
+        return Cost(seconds, peak_megabytes(worker.process.pid))
+
+
+def interfaces(bench: Bench) -> list[dict]:
+    shapes = {
+        "large, distinct": bench.texts,
+        "small, distinct": bench.texts[:1000],
+        "repeats": inputs.repeating(bench.texts, 30_000),
+        "long messages": inputs.long_messages(bench.texts, 5000),
+    }
+    rows = []
+    for shape, texts in shapes.items():
+        baseline = bench.baseline(texts)
+        rows.append({"input": shape, "through": "the baseline", **rate(len(texts), baseline)})
+        for interface in (discover, api, serve, backfill):
+            seconds, megabytes = interface(bench, texts)
+            figures = rate(len(texts), seconds, baseline) | {"MB": megabytes}
+            rows.append({"input": shape, "through": interface.__name__, **figures})
+    return rows
+
+
+def extremes(bench: Bench) -> list[dict]:
+    """Through `discover`. Time for each token allows for the texts' lengths."""
+    shapes = {
+        "usual": bench.texts[:100_000],
+        "near-identical": inputs.near_identical(bench.texts, 100_000),
+        "unrelated": inputs.unrelated(bench.texts, 100_000),
+    }
+    tokenise, rows, per_token = tokeniser(bench.encoder.checkpoint), [], {}
+    for shape, texts in shapes.items():
+        seconds, megabytes = discover(bench, texts)
+        tokens = fmean(map(len, tokenise(texts)))
+        per_token[shape] = seconds / tokens
+        figures = {"tokens": tokens, "time for each": per_token[shape] / per_token["usual"]}
+        rows.append({"input": shape, **rate(len(texts), seconds), **figures, "MB": megabytes})
+    return rows
+
+
+def train(bench: Bench) -> list[dict]:
+    """On the known intents, and on the first ten of them."""
+    known, rows = bench.run.scenario.known, []
+    for examples in (known[:300], known):
+        path = bench.work / "examples.csv"
+        write_csv(path, ("text", "intent"), *(example[:2] for example in examples))
+        seconds, megabytes = command("train", path, "--out", bench.fresh("bundle"))
+        rows.append({"examples": len(examples), "seconds": seconds, "MB": megabytes})
+    return rows

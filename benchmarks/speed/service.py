@@ -1,0 +1,101 @@
+"""A worker that keeps running: how promptly it commits, how it ages, and how its page answers."""
+
+import json
+import random
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import numpy as np
+from kafka import KafkaProducer
+
+from benchmarks.speed import inputs
+from benchmarks.speed.bench import Bench, arrivals, rate
+from benchmarks.speed.clocks import command, peak_megabytes, timed
+from benchmarks.speed.inputs import Texts
+from benchmarks.speed.interfaces import PATIENCE, serve
+from graphire_stream.discovery.space import Lane
+from tests.support.brokers import Deployment
+from tests.support.processes import Service
+
+BURST = 20
+"""The steady producer sends this many at a time."""
+
+
+def latency(bench: Bench) -> list[dict]:
+    """From producing to the commit. The stream is long enough to fill the graph, and evict."""
+    texts = bench.texts[:65_000]
+    pace = len(texts) / serve(bench, texts).seconds / 2
+    with bench.kafka() as kafka, ThreadPoolExecutor(1) as producer:
+        worker = kafka.serve(known=bench.known).ready()
+        sent = producer.submit(_produce_steadily, kafka, texts, pace)
+        waits = _commit_times(worker, len(texts), every=0.05) - sent.result()
+    quantiles = {f"{share:.0%} within, s": np.quantile(waits, share) for share in (0.5, 0.99, 1)}
+    return [{"produced a second": round(pace), **quantiles}]
+
+
+def million(bench: Bench) -> list[dict]:
+    """Distinct texts through `backfill`. The worker is then killed, and started again."""
+    texts, tenth = inputs.spliced(bench.texts, 1_000_000), 100_000
+    with bench.kafka() as kafka, ThreadPoolExecutor(1) as sender:
+        worker = kafka.serve(known=bench.known).ready()
+        sent = sender.submit(command, "backfill", bench.file(texts), *kafka.options)
+        ends = _commit_times(worker, len(texts), every=0.25)[tenth - 1 :: tenth]
+        sent.result()
+        whole = {
+            "MB": peak_megabytes(worker.process.pid),
+            "intents": worker.metric("novel_intents"),
+        }
+        worker.stop()
+        restart = timed(lambda: kafka.serve(known=bench.known).ready())
+    tenths = [{"tenth": n, **rate(tenth, s)} for n, s in enumerate(np.diff(ends).tolist(), 2)]
+    return [*tenths, whole | {"restart, s": restart}]
+
+
+def inbox(bench: Bench) -> list[dict]:
+    """The page's first request, with 2,000 intents, while a backfill keeps both cores busy."""
+    with bench.spaces() as spaces:
+        discoverer, rng = spaces.open("default"), random.Random(0)
+        discoverer.apply(discoverer.embed(arrivals(bench.texts[:30_000])))
+        with discoverer.engine() as engine:
+            graph = engine.space.graph
+            while len(engine.space.dossiers) < 2400:  # by decree; some are merged again below
+                around = graph.index.search(graph.vectors[rng.randrange(len(graph))][None], 7)
+                engine.intents.announce(around.numbers[0], 0.5, 1.0, Lane.LIVE)
+        spaces.flush(lambda events: None)
+    with bench.kafka() as kafka:
+        worker = kafka.serve(state=spaces.settings.state, known=bench.known).ready()
+        command("backfill", bench.file(bench.texts[30_000:70_000]), *kafka.options)
+        worker.committed(31_000)
+        waits = []
+        for query in ("sort=size", "search=book", "sort=label") * 30:
+            time.sleep(0.05)
+            waits.append(1000 * timed(worker.get, f"/api/spaces/default/intents?{query}"))
+        intents, read = worker.metric("novel_intents"), worker.metric("utterances_total")
+    assert read < 70_000, "the traffic ended before the requests did"
+    return [{"intents": round(intents), "median ms": np.median(waits), "slowest ms": max(waits)}]
+
+
+def _produce_steadily(kafka: Deployment, texts: Texts, pace: float) -> list[float]:
+    """Return when each text was produced. One partition keeps their order."""
+    sent = []
+    with closing(KafkaProducer(bootstrap_servers=kafka.address, linger_ms=10)) as producer:
+        start = time.perf_counter()
+        for n, text in enumerate(texts):
+            if n % BURST == 0:
+                time.sleep(max(0, start + n / pace - time.perf_counter()))
+            sent.append(time.perf_counter())
+            producer.send("graphire.utterances", json.dumps({"text": text}).encode(), partition=0)
+    return sent
+
+
+def _commit_times(worker: Service, count: int, every: float) -> np.ndarray:
+    """For each utterance, when the worker's count of commits was first seen to include it."""
+    counts, times, deadline = [0.0], [0.0], time.perf_counter() + PATIENCE
+    while counts[-1] < count:
+        assert worker.process.poll() is None, worker.output()
+        assert times[-1] < deadline, worker.output()
+        time.sleep(every)
+        counts.append(worker.metric("utterances_total"))
+        times.append(time.perf_counter())
+    return np.array(times)[np.searchsorted(counts, np.arange(1, count + 1))]
