@@ -18,7 +18,7 @@ from graphire_stream.pipeline.models import Models
 from graphire_stream.pipeline.spaces import Spaces
 from graphire_stream.training.episodes import START
 from graphire_stream.training.scenarios import Plan, build_scenario
-from tests.support.brokers import Deployment, NoidaBroker
+from tests.support.brokers import Deployment, TansuBroker
 
 SAMPLE = 5
 """An encoder alone is timed on one text in this many."""
@@ -63,7 +63,7 @@ class Bench:
     @contextmanager
     def kafka(self) -> Iterator[Deployment]:
         """The broker runs on the same cores as everything else."""
-        broker = NoidaBroker(self.fresh("kafka"))
+        broker = TansuBroker(self.fresh("kafka"))
         with closing(Deployment(broker, broker.address, "graphire", broker.folder)) as deployment:
             yield deployment
 

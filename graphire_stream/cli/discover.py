@@ -1,6 +1,7 @@
 """`graphire discover` and `graphire demo`."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from importlib import resources
 from pathlib import Path
@@ -82,10 +83,12 @@ def run(
 
     models = Models(settings)
     models.check()
+    warming = ThreadPoolExecutor(1).submit(models.warm_up, settings.space)  # while we read
     with ExitStack() as stack:
         traffic = stack.enter_context(spool(settings, sources))
         spaces = stack.enter_context(Spaces(settings, models))
         with terminal.notes.status("Loading the encoder"):
+            wait([warming])  # A fault in it is raised again when its space is opened.
             headers = [
                 spaces.open(name).store.header for name in {*spaces.stored(), *traffic.spaces}
             ]

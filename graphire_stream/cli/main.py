@@ -1,5 +1,6 @@
 """The list of commands, and the one place where an error becomes a line and an exit status."""
 
+import gc
 import io
 import os
 import signal
@@ -44,6 +45,7 @@ for command in (
 def main() -> None:
     # The encoder has a thread on each core. Threads within BLAS and FAISS would only spin there.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # Utterances make many objects, and next to no cycles.
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # to tidy up first

@@ -13,9 +13,13 @@ from graphire_stream.discovery.space import Lane
 from graphire_stream.kafka import wire
 from graphire_stream.kafka.outlet import Outlet
 from graphire_stream.kafka.records import SourceReader
-from graphire_stream.pipeline.batch import by_space
+from graphire_stream.pipeline.ahead import one_ahead
+from graphire_stream.pipeline.batch import Batch, by_space
 from graphire_stream.pipeline.models import Models
 from graphire_stream.pipeline.monitor import Monitor
+
+BACKFILL_POLL = 4
+"""Messages that are read at once. One is embedded while the one before is sent."""
 
 BACKFILL_LEAD = 8
 """Messages by which backfill may run ahead of the discoverer. Live traffic waits behind no more."""
@@ -42,22 +46,27 @@ class Embedding:
                 except RecordError as error:
                     dead.append(DeadLetter.at(place, error))
         for space, arrivals in by_space(addressed).items():
-            self._forward(space, arrivals, Lane.LIVE, wire.sources_of(messages))
+            self._forward(self._embed(space, arrivals, Lane.LIVE), messages)
         self._outlet.bury(dead)
         self._monitor.read(len(addressed), len(dead))
 
     def embed_backfill(self, stopping: threading.Event) -> None:
-        """Embed the backfill topic, a message at a time, as fast as the discoverers keep up."""
+        """Embed the backfill topic, as fast as the discoverers keep up."""
         cluster, topics = self._cluster, self._cluster.topics
         with cluster.consumer(topics.name("backfillers")) as consumer, cluster.admin() as admin:
             consumer.subscribe([topics.backfill])
             while not stopping.is_set():
-                for partition, (record,) in consumer.poll(300, max_records=1).items():
-                    if opened := self._outlet.open((*partition, record.offset), record.value):
-                        batch, sources = opened[0], wire.sources_of([record])
-                        sent = self._forward(batch.space, batch.arrivals, Lane.BACKFILL, sources)
-                        self._let_catch_up(admin, batch.space, sent, stopping)
-                    consumer.commit({partition: OffsetAndMetadata(record.offset + 1)})
+                for partition, records in consumer.poll(300, max_records=BACKFILL_POLL).items():
+                    batches = one_ahead(self._embed_history, records)
+                    for record, batch in zip(records, batches, strict=True):
+                        if batch:
+                            sent = self._forward(batch, [record])
+                            self._let_catch_up(admin, batch.space, sent, stopping)
+                        consumer.commit({partition: OffsetAndMetadata(record.offset + 1)})
+
+    def _embed_history(self, record: Any) -> Batch | None:
+        opened = self._outlet.open((record.topic, record.partition, record.offset), record.value)
+        return self._embed(opened[0].space, opened[0].arrivals, Lane.BACKFILL) if opened else None
 
     def _let_catch_up(self, admin: Any, space: str, sent: int, stopping: threading.Event) -> None:
         group, topic = self._cluster.topics.name("discoverers"), self._cluster.topics.embedded
@@ -67,12 +76,13 @@ class Embedding:
             if sent - read < BACKFILL_LEAD or stopping.wait(0.1):
                 return
 
-    def _forward(
-        self, space: str, arrivals: list[Arrival], lane: Lane, sources: wire.Sources
-    ) -> int:
+    def _embed(self, space: str, arrivals: list[Arrival], lane: Lane) -> Batch:
         with self._monitor.timing("embed"):
-            batch = self._models.embedder(space).batch(space, arrivals, lane)
-        return self._outlet.to_discoverer(space, list(wire.encode(batch, sources)))
+            return self._models.embedder(space).batch(space, arrivals, lane)
+
+    def _forward(self, batch: Batch, records: Sequence[Any]) -> int:
+        values = list(wire.encode(batch, wire.sources_of(records)))
+        return self._outlet.to_discoverer(batch.space, values)
 
     def _admit(self, space: str) -> None:
         if space not in self._spaces and len(self._spaces) >= self._settings.max_spaces:

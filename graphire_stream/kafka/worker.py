@@ -122,13 +122,21 @@ class _Connection:
     def _embed(self, role: Embedding) -> None:
         in_turn = self._thread("embedder")
 
-        async def embed(stream: Any) -> None:
+        waiting = asyncio.Queue[tuple[Any, list[Any]]](1)
+
+        async def take(stream: Any) -> None:
             async for events in stream.noack_take(BATCH, within=BATCH_SECONDS):
+                await waiting.put((stream, events))
+
+        async def embed() -> None:
+            while True:
+                stream, events = await waiting.get()
                 await in_turn(role.embed_live, [event.message for event in events])
                 for event in events:
                     await stream.ack(event)
 
-        self._agent("embedders", self._cluster.topics.utterances, embed, 2 * BATCH)
+        self._agent("embedders", self._cluster.topics.utterances, take, BATCH)
+        self._spawn(embed())
         self._spawn(self._thread("backfiller")(role.embed_backfill, self._ending))
 
     def _agent(

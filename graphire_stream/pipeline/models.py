@@ -12,6 +12,7 @@ from graphire_stream.model.bundle_files import load_bundle
 from graphire_stream.model.encoder import Encoder
 from graphire_stream.model.known import KnownIntents
 from graphire_stream.pipeline.embedder import Embedder
+from graphire_stream.store.folder import space_names
 from graphire_stream.training.labels import Examples
 
 
@@ -35,6 +36,12 @@ class Models:
     def embedder(self, space: str) -> Embedder:
         with self._lock:
             return self._embedder(self._bundle(self._settings.of_space(space).model).encoder)
+
+    def warm_up(self, space: str) -> None:
+        """Load a space's encoder. Embed its known intents too, unless a state may have them."""
+        embedder, own = self.embedder(space), self._settings.of_space(space)
+        if own.known and not (own.state and space in space_names(own.state)):
+            self._examples(own.known).embed(embedder.embed)
 
     def bundle(self, space: str, stored: KnownIntents | None = None) -> Bundle:
         """The space's bundle, calibrated to its known intents.

@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from itertools import chain
 from pathlib import Path
 from time import time
 from typing import Self
+
+from threadpoolctl import ThreadpoolController
 
 from graphire_stream.contracts.commands import Command, Tick
 from graphire_stream.contracts.errors import InputError, UnknownIntentError
@@ -15,6 +16,7 @@ from graphire_stream.contracts.events import Event
 from graphire_stream.contracts.settings import Settings
 from graphire_stream.discovery.arrivals import Arrival
 from graphire_stream.discovery.space import Lane
+from graphire_stream.pipeline.ahead import one_ahead
 from graphire_stream.pipeline.batch import Batch, by_space
 from graphire_stream.pipeline.discoverer import Discoverer
 from graphire_stream.pipeline.models import Models
@@ -22,6 +24,8 @@ from graphire_stream.store.folder import SPACES, StateFolder, space_names
 
 CHUNK = 2048
 """Utterances to a commit. Fewer leave the encoder's batches of one length half empty."""
+
+_BLAS = ThreadpoolController().select(user_api="blas")
 
 Publish = Callable[[list[Event]], None]
 
@@ -100,15 +104,13 @@ class Spaces:
         def embed(chunk: list[tuple[str, Arrival]]) -> list[Batch]:
             return [self.open(name).embed(group, lane) for name, group in by_space(chunk).items()]
 
-        with ThreadPoolExecutor(1, thread_name_prefix="embedder") as ahead:
-            previous: Future[list[Batch]] | None = None
-            for following in chain((ahead.submit(embed, chunk) for chunk in chunks), [None]):
-                for batch in previous.result() if previous else ():
-                    self[batch.space].apply(batch)
-                    if publish:
-                        drain(self[batch.space], publish)
-                    on_commit(len(batch.arrivals))
-                previous = following
+        # The encoder has a thread on each core, where more threads of BLAS would only spin.
+        with _BLAS.limit(limits=1), closing(one_ahead(embed, chunks)) as embedded:
+            for batch in chain.from_iterable(embedded):
+                self[batch.space].apply(batch)
+                if publish:
+                    drain(self[batch.space], publish)
+                on_commit(len(batch.arrivals))
 
     def flush(self, publish: Publish) -> None:
         """Step through what is pending, and publish what is left in the outboxes."""
