@@ -3,17 +3,18 @@
 import json
 import subprocess
 import time
-from copy import deepcopy
 from pathlib import Path
 
 from benchmarks.peers import PEERS
-from benchmarks.speed.bench import SAMPLE, Bench, rate
+from benchmarks.speed.bench import Bench, rate
 from benchmarks.speed.clocks import timed
 from benchmarks.speed.inputs import Texts
 from benchmarks.speed.interfaces import discover
 from benchmarks.speed.stages import embedding
+from graphire_stream.model.arrays import Vectors
 from graphire_stream.model.bundle_files import load_bundle
 from graphire_stream.model.encoder import Encoder
+from graphire_stream.model.runners import CPU_BATCH_TOKENS, Runner
 from graphire_stream.training.episodes import Episode
 
 BEST = {
@@ -25,12 +26,13 @@ BEST = {
 
 
 def backends(bench: Bench) -> list[dict]:
-    texts, half = bench.texts[::SAMPLE], deepcopy(bench.peer).bfloat16()
+    """Embedding alone, of every fifth text."""
+    texts, source = bench.texts[::5], bench.encoder.checkpoint.source
     seconds = {
         "sentence-transformers": bench.baseline(texts),
-        "sentence-transformers, bf16": timed(half.encode, texts),
         **_their_onnx(bench, texts),
-        "ours, fp32": embedding(Encoder(bench.encoder.checkpoint, precision="fp32"), texts),
+        "our batches, torch bf16": _bfloat16(bench, texts),
+        "ours, fp32": embedding(Encoder.of(source, precision="fp32"), texts),
         "ours": embedding(bench.encoder, texts),
     }
     return _table(seconds, len(texts))
@@ -46,6 +48,24 @@ def pipelines(bench: Bench) -> list[dict]:
     for name, settings in BEST.items():
         seconds[name] = embedded + timed(lambda n=name, s=settings: PEERS[n](episode).run(**s))
     return _table(seconds | {"discover": discover(bench, texts).seconds}, len(texts))
+
+
+def _bfloat16(bench: Bench, texts: Texts) -> float:
+    """The road not taken: as our CPU path, a batch for each core, but in torch."""
+    import torch
+
+    from graphire_stream.model.network import Network
+
+    network, cores = Network(bench.encoder.checkpoint).bfloat16(), torch.get_num_threads()
+
+    @torch.inference_mode()
+    def run(ids: list[list[int]]) -> Vectors:
+        torch.set_num_threads(1)
+        return network(torch.tensor(ids)).numpy()
+
+    seconds = embedding(Encoder(network.checkpoint, Runner(run, CPU_BATCH_TOKENS, cores)), texts)
+    torch.set_num_threads(cores)
+    return seconds
 
 
 def _their_onnx(bench: Bench, texts: Texts) -> dict[str, float]:

@@ -20,9 +20,6 @@ from graphire_stream.training.episodes import START
 from graphire_stream.training.scenarios import Plan, build_scenario
 from tests.support.brokers import Deployment, TansuBroker
 
-SAMPLE = 5
-"""An encoder alone is timed on one text in this many."""
-
 
 class Bench:
     def __init__(self, data: Path, work: Path, onnx_python: Path | None = None) -> None:

@@ -6,12 +6,17 @@ from contextlib import contextmanager, suppress
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.speed.bench import SAMPLE, Bench, arrivals, rate
+from benchmarks.speed.bench import Bench, arrivals, rate
 from benchmarks.speed.clocks import timed
 from benchmarks.speed.inputs import Texts
+from graphire_stream.model.arrays import unit
 from graphire_stream.model.checkpoint import EncoderSource
 from graphire_stream.model.encoder import Encoder
+from graphire_stream.model.runners import choose_device, torch_runner
 from graphire_stream.pipeline.spaces import CHUNK, drain
+
+FEW = 57
+"""One text in this many makes 2,003."""
 
 
 def engine(bench: Bench) -> list[dict]:
@@ -39,20 +44,26 @@ def encoders(bench: Bench) -> list[dict]:
     for stack in ("cnn", "rnn"):
         StackNetwork.start(vectors, stack, 0).save(bench.work / stack)
         names[stack] = str(bench.work / stack)
-    texts = bench.texts[::57]
+    texts = bench.texts[::FEW]
     loaded = ((kind, Encoder.of(EncoderSource(name=name))) for kind, name in names.items())
     return [{"encoder": kind, **rate(len(texts), embedding(each, texts))} for kind, each in loaded]
 
 
 def gpu(bench: Bench) -> list[dict]:
-    """The encoder, on the device that it and the baseline choose, and against the CPU's fp32."""
-    on_gpu = bench.peer.device.type == "cuda"
-    texts = bench.texts if on_gpu else bench.texts[::SAMPLE]
-    exact = Encoder(bench.encoder.checkpoint, "cpu", "fp32").embed(texts[:2000])
-    cosines = (bench.encoder.embed(texts[:2000]) * exact).sum(axis=1)
-    figures = rate(len(texts), embedding(bench.encoder, texts), bench.baseline(texts))
-    agreement = {"mean cosine": f"{cosines.mean():.4f}", "least": f"{cosines.min():.4f}"}
-    return [{"device": str(bench.peer.device), **figures, **agreement}]
+    """The GPU's encoder beside the baseline on that GPU. Without one, both run on the CPU."""
+    checkpoint, device = bench.encoder.checkpoint, choose_device("auto")
+    probes = bench.texts[::FEW]
+    texts = bench.texts if device == "cuda" else probes
+    ours = Encoder(checkpoint, torch_runner(checkpoint, device, "auto"))
+    vectors, agreement = ours.embed(probes), {}
+    for precision in ("fp32", "auto"):
+        on_cpu = Encoder.of(checkpoint.source, "cpu", precision).embed(probes)
+        cosines = (unit(vectors) * unit(on_cpu)).sum(axis=1)
+        agreement[f"cosine with the CPU's {precision}"] = (
+            f"mean {cosines.mean():.4f}, least {cosines.min():.4f}"
+        )
+    figures = rate(len(texts), embedding(ours, texts), bench.baseline(texts))
+    return [{"device": device, **figures, **agreement}]
 
 
 def embedding(encoder: Encoder, texts: Texts) -> float:

@@ -29,9 +29,9 @@ class Candidate:
 
     region: Indices
     vectors: Vectors
-    """The region's vectors. The arrays below are about the region too."""
+    """The region's vectors. `closeness` and `inside` are about the region too."""
     present: Floats
-    """Each node's fit to its present intent."""
+    """Each member's fit to its present intent."""
     closeness: Floats
     """Each node's cosine with the group's centre, leaving the node itself out."""
     inside: Mask
@@ -65,7 +65,7 @@ def grow(graph: Graph, centres: Centres, clique: Indices, scale: Scale) -> Candi
         inside, closeness = grown, leave_one_out(vectors, grown)
     if inside.sum() < MIN_WORDINGS:
         return None
-    return Candidate(region, vectors, present, closeness, inside)
+    return Candidate(region, vectors, present[inside], closeness, inside)
 
 
 def reconsider(graph: Graph, centres: Centres, intent: int) -> Candidate | None:
@@ -74,7 +74,7 @@ def reconsider(graph: Graph, centres: Centres, intent: int) -> Candidate | None:
     vectors, inside = graph.vectors[region], graph.nodes["intent"][region] == intent
     if inside.sum() < MIN_WORDINGS:
         return None
-    others = vectors @ centres.vectors.T
+    others = vectors[inside] @ centres.vectors.T
     others[:, intent] = 0
     closeness = leave_one_out(vectors, inside)
     return Candidate(region, vectors, others.max(axis=1), closeness, inside, intent)

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import faiss
 import numpy as np
 from faiss.contrib.ivf_tools import add_preassigned
+from scipy.sparse import csr_array
 
-from graphire_stream.model.arrays import Floats, Indices, Vectors, in_parts
+from graphire_stream.model.arrays import Floats, Indices, Vectors, in_parts, unit
 
 FIRST_PARTITION = 1024
 """Fewer vectors share one cell, and so are searched exactly."""
 
-NODES_PER_CELL = 96
+NODES_PER_CELL, SAMPLES_PER_CELL, ROUNDS = 96, 16, 4
 PROBES = 6
 """Cells that are searched for one query."""
 
@@ -25,16 +26,18 @@ LEVELS = 255
 
 
 def partition(vectors: Vectors) -> Vectors:
-    """Choose cell centroids for these vectors. A rough k-means is enough."""
+    """Choose cell centroids for these vectors. A rough k-means is enough.
+
+    FAISS's own takes several times as long, with the old BLAS that it is shipped with.
+    """
     if len(vectors) < FIRST_PARTITION:
         return np.ones((1, vectors.shape[1]), np.float32)
-    cells = len(vectors) // NODES_PER_CELL
-    sample = np.ascontiguousarray(vectors[:: NODES_PER_CELL // 16])
-    kmeans = faiss.Kmeans(
-        vectors.shape[1], cells, niter=4, spherical=True, min_points_per_centroid=1
-    )
-    kmeans.train(sample)
-    return np.asarray(kmeans.centroids, np.float32)
+    sample = np.ascontiguousarray(vectors[:: NODES_PER_CELL // SAMPLES_PER_CELL])
+    centroids = vectors[::NODES_PER_CELL]
+    for _ in range(ROUNDS):
+        members = cells_of(sample, centroids) == np.arange(len(centroids))[:, None]
+        centroids = unit(centroids + csr_array(members) @ sample)
+    return centroids
 
 
 def cells_of(vectors: Vectors, centroids: Vectors) -> Indices:

@@ -1,52 +1,51 @@
-"""Embed texts: tokenise, batch by length so that nothing is padded, and run the batches."""
+"""Embed texts: tokenise, batch by length, and run the batches side by side."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from graphire_stream.model.arrays import Vectors, unit
+from graphire_stream.model.arrays import Indices, Vectors, unit
 from graphire_stream.model.checkpoint import Checkpoint, EncoderSource
-from graphire_stream.model.runners import Device, Precision, choose_runner
+from graphire_stream.model.runners import Device, Precision, Runner, choose_runner
 from graphire_stream.model.tokens import tokeniser
 
 
 class Encoder:
     """The siamese network's shared branch. On a CPU, a text's vector owes nothing to its batch."""
 
-    def __init__(
-        self, checkpoint: Checkpoint, device: Device = "auto", precision: Precision = "auto"
-    ) -> None:
+    def __init__(self, checkpoint: Checkpoint, runner: Runner) -> None:
         self.checkpoint = checkpoint
         self.fingerprint = checkpoint.fingerprint
-        self._tokenise = tokeniser(checkpoint)
-        self._runner = choose_runner(checkpoint, device, precision)
-        self._workers = ThreadPoolExecutor(self._runner.threads, thread_name_prefix="encoder")
-        self.dimension: int = self._runner.run(np.array(self._tokenise(["hello"]))).shape[1]
+        self._tokenise, self._runner = tokeniser(checkpoint), runner
+        self._workers = ThreadPoolExecutor(runner.threads, thread_name_prefix="encoder")
+        self.dimension: int = runner.run(self._tokenise(["hello"])).shape[1]
 
     @classmethod
     def of(
         cls, source: EncoderSource, device: Device = "auto", precision: Precision = "auto"
     ) -> Self:
-        return cls(Checkpoint.fetch(source), device, precision)
+        checkpoint = Checkpoint.fetch(source)
+        return cls(checkpoint, choose_runner(checkpoint, device, precision))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Return a unit vector for each text, rounded to the half precision that state keeps."""
         ids = self._tokenise(texts)
-        batches = list(_equal_length_batches(ids, self._runner.batch_tokens))
-        inputs = (np.array([ids[place] for place in batch]) for batch in batches)
+        batches = list(batch_by_length(list(map(len, ids)), self._runner))
+        inputs = ([ids[place] for place in batch.tolist()] for batch in batches)
         vectors = np.empty((len(texts), self.dimension), np.float32)
         for batch, result in zip(batches, self._workers.map(self._runner.run, inputs), strict=True):
             vectors[batch] = result
         return unit(vectors).astype(np.float16).astype(np.float32)
 
 
-def _equal_length_batches(ids: list[list[Any]], tokens: int) -> Iterator[list[int]]:
-    by_length = defaultdict(list)
-    for position, text in enumerate(ids):
-        by_length[len(text)].append(position)
-    for length, positions in sorted(by_length.items(), reverse=True):
-        size = max(1, tokens // length)
-        yield from (positions[start : start + size] for start in range(0, len(positions), size))
+def batch_by_length(lengths: list[int], runner: Runner) -> Iterator[Indices]:
+    """The places of each batch's texts, longest first, within what the runner allows."""
+    places = np.argsort(np.negative(lengths), kind="stable")
+    left = np.array(lengths)[places]
+    while len(places):
+        room = max(1, runner.batch_tokens // left[0])
+        size = np.count_nonzero(left[:room] >= (1 - runner.padding) * left[0])
+        yield places[:size]
+        places, left = places[size:], left[size:]

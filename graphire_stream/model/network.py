@@ -1,9 +1,11 @@
 """One branch of the siamese network, in torch: token ids in, unit vectors out."""
 
 import shutil
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 import torch
 import transformers
 from safetensors.torch import load_file, save_file
@@ -11,9 +13,19 @@ from torch import Tensor, nn
 
 from graphire_stream.contracts.errors import ModelError
 from graphire_stream.model.checkpoint import Checkpoint
+from graphire_stream.model.tokens import Tokens
 
 if TYPE_CHECKING:
     from graphire_stream.model.stacks.network import StackNetwork
+
+
+def padded(texts: Tokens, device: str) -> tuple[Tensor, Tensor]:
+    """A batch's ids, padded on the right, and its mask."""
+    lengths, tokens = np.array(list(map(len, texts))), np.array(list(chain.from_iterable(texts)))
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    ids = np.zeros((*mask.shape, *tokens.shape[1:]), np.int64)
+    ids[mask] = tokens
+    return torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device, torch.long)
 
 
 def pool(mode: str, tokens: Tensor, mask: Tensor) -> Tensor:

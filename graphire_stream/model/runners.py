@@ -8,13 +8,12 @@ from contextlib import nullcontext
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from graphire_stream.contracts.errors import ModelError
 from graphire_stream.model.arrays import Vectors
 from graphire_stream.model.checkpoint import Checkpoint
 from graphire_stream.model.conversions import converted
-from graphire_stream.model.tokens import tokeniser
+from graphire_stream.model.tokens import Tokens, tokeniser
 
 Device = Literal["auto", "cpu", "cuda"]
 Precision = Literal["auto", "fp32"]
@@ -22,16 +21,19 @@ Precision = Literal["auto", "fp32"]
 CPU_BATCH_TOKENS = 448
 """A batch's activations then stay in a core's cache. Smaller batches measured slower."""
 
-GPU_BATCH_TOKENS = 32_768
+GPU_BATCH_TOKENS, GPU_PADDING = 32_768, 0.5
+"""A GPU pays for each batch more than for each token, so texts of several lengths share one."""
+
 CONVERSION = 1
 """Raise this when `quantise` changes, so that cached conversions are made again."""
 
 
 class Runner(NamedTuple):
-    run: Callable[[NDArray[np.int64]], Vectors]
-    """From a batch of texts of equal length to their vectors."""
+    run: Callable[[Tokens], Vectors]
     batch_tokens: int
     threads: int
+    padding: float = 0
+    """The share by which a text may be shorter than the longest in its batch."""
 
 
 def choose_runner(checkpoint: Checkpoint, device: Device, precision: Precision) -> Runner:
@@ -56,31 +58,36 @@ def choose_device(device: Device) -> Literal["cpu", "cuda"]:
 
 
 def torch_runner(checkpoint: Checkpoint, device: str, precision: Precision) -> Runner:
-    """On a GPU, two threads with a stream each let one batch be copied while another computes."""
+    """On a GPU, two threads with a stream each let one batch be copied while another computes.
+
+    On a CPU this runs the paper's stacks, and lets the GPU's code be tested.
+    """
     import torch
 
-    from graphire_stream.model.network import load_network
+    from graphire_stream.model.network import load_network, padded
 
     gpu, streams = device == "cuda", threading.local()
     network = load_network(checkpoint).to(device)
-    if gpu and precision == "auto" and not checkpoint.is_stack:
+    if precision == "auto" and not checkpoint.is_stack:
         network.half()
     if gpu:
         torch.cuda.synchronize()
 
     @torch.inference_mode()
-    def run(ids: NDArray[np.int64]) -> Vectors:
+    def run(texts: Tokens) -> Vectors:
         if gpu and not hasattr(streams, "own"):
             streams.own = torch.cuda.Stream()  # type: ignore[no-untyped-call]
         try:
             with torch.cuda.stream(streams.own) if gpu else nullcontext():
-                return np.asarray(network(torch.from_numpy(ids).to(device)).cpu())
+                return np.asarray(network(*padded(texts, device)).cpu())
         except torch.OutOfMemoryError:
-            if len(ids) == 1:
+            if len(texts) == 1:
                 raise
-        return np.concatenate([run(half) for half in np.array_split(ids, 2)])
+        return np.concatenate([run(texts[: len(texts) // 2]), run(texts[len(texts) // 2 :])])
 
-    return Runner(run, GPU_BATCH_TOKENS, 2) if gpu else Runner(run, 4 * CPU_BATCH_TOKENS, 1)
+    if checkpoint.is_stack and not gpu:
+        return Runner(run, 4 * CPU_BATCH_TOKENS, 1)
+    return Runner(run, GPU_BATCH_TOKENS, 2, GPU_PADDING)
 
 
 def onnx_runner(checkpoint: Checkpoint, precision: Precision) -> Runner:
@@ -100,4 +107,4 @@ def onnx_runner(checkpoint: Checkpoint, precision: Precision) -> Runner:
     path = converted(checkpoint, f"{precision}-v{CONVERSION}.onnx", convert)
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return Runner(lambda ids: session.run(None, {"ids": ids})[0], CPU_BATCH_TOKENS, cores)
+    return Runner(lambda ids: session.run(None, {"ids": np.array(ids)})[0], CPU_BATCH_TOKENS, cores)

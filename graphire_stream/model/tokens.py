@@ -8,7 +8,10 @@ from tokenizers import Tokenizer
 from graphire_stream.model.checkpoint import Checkpoint
 from graphire_stream.model.conversions import converted
 
-Tokenise = Callable[[Sequence[str]], list[list[Any]]]
+Tokens = list[list[Any]]
+"""For each text, its tokens: numbers, or for the paper's stacks a list of numbers each."""
+
+Tokenise = Callable[[Sequence[str]], Tokens]
 
 
 def tokeniser(checkpoint: Checkpoint) -> Tokenise:
@@ -28,7 +31,7 @@ def tokeniser(checkpoint: Checkpoint) -> Tokenise:
     tokenizer.no_padding()
     tokenizer.enable_truncation(checkpoint.max_tokens)
 
-    def tokenise(texts: Sequence[str]) -> list[list[Any]]:
+    def tokenise(texts: Sequence[str]) -> Tokens:
         encodings = tokenizer.encode_batch_fast([checkpoint.prefix + text for text in texts])
         return [encoding.ids or [0] for encoding in encodings]
 

@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 
 from graphire_stream.model.arrays import Floats, Indices, Vectors
 from graphire_stream.model.checkpoint import Checkpoint
 from graphire_stream.model.known import KnownIntents
-from graphire_stream.model.network import Network, load_network
+from graphire_stream.model.network import Network, load_network, padded
 from graphire_stream.model.pair_head import PairHead
 from graphire_stream.model.tokens import tokeniser
 from graphire_stream.training.losses import Distance, Loss, batch_loss
@@ -57,7 +56,7 @@ class FineTuner:
         torch.manual_seed(seed)
         self._rng = np.random.default_rng(seed)
         self._known, self._loss, self._device = known, loss, device
-        self._ids = [torch.tensor(ids) for ids in tokeniser(checkpoint)(known.texts)]
+        self._ids = tokeniser(checkpoint)(known.texts)
         self.network = load_network(checkpoint).to(device)
         self.regime = FROM_SCRATCH if checkpoint.is_stack else PRETRAINED
         if isinstance(self.network, Network):
@@ -124,13 +123,9 @@ class FineTuner:
         vectors = []
         for part in np.split(rows[order], [len(rows) // 2, len(rows) * 7 // 8]):
             if len(part):
-                texts = [self._ids[row][:limit] for row in part]
-                ids = pad_sequence(texts, batch_first=True).to(self._device)
-                mask = pad_sequence(
-                    [torch.ones(len(text), dtype=torch.long) for text in texts], batch_first=True
-                )
+                batch = padded([self._ids[row][:limit] for row in part], self._device)
                 with torch.autocast(self._device, torch.bfloat16, self._halved):
-                    vectors.append(self.network(ids, mask.to(self._device)))
+                    vectors.append(self.network(*batch))
         return torch.cat(vectors)[np.argsort(order)]
 
 

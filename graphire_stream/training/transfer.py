@@ -60,7 +60,7 @@ def train(
 ) -> Bundle:
     """Return the best bundle found. Tuned weights, if they help, are saved in `encoder_folder`."""
     checkpoint = _starting_point(recipe, default, encoder_folder)
-    known = examples.embed(Encoder(checkpoint, recipe.device).embed)
+    known = examples.embed(Encoder.of(checkpoint.source, recipe.device).embed)
     untuned = replace(default, encoder=checkpoint.source).knowing(known, prior=not recipe.encoder)
 
     held_out = _hold_out(known, recipe.seed)

@@ -9,21 +9,24 @@ import pytest
 import torch
 import transformers
 from huggingface_hub import constants
+from hypothesis import given
+from hypothesis import strategies as st
 
 from graphire_stream.contracts.errors import ModelError
 from graphire_stream.model.checkpoint import Checkpoint, EncoderSource
-from graphire_stream.model.encoder import Encoder
+from graphire_stream.model.encoder import Encoder, batch_by_length
 from graphire_stream.model.network import Network, pool
-from graphire_stream.model.runners import torch_runner
+from graphire_stream.model.runners import Runner, torch_runner
 from graphire_stream.model.tokens import tokeniser
 from tests.support import sample
 
+NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 TEXTS = [row.text for row in sample.known()]
 
 
 def reference(checkpoint, texts):
     run = torch_runner(checkpoint, "cpu", "fp32").run
-    return np.concatenate([run(np.array([ids])) for ids in tokeniser(checkpoint)(texts)])
+    return np.concatenate([run([ids]) for ids in tokeniser(checkpoint)(texts)])
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="the promise is the CPU's")
@@ -32,34 +35,46 @@ def test_a_vector_does_not_depend_on_its_batch(encoder):
     assert np.array_equal(alone, encoder.embed(TEXTS))
 
 
-def test_the_fast_path_agrees_with_the_gpus_code_run_on_the_cpu(encoder):
+def test_the_fast_path_agrees_with_the_network(encoder):
     cosines = (encoder.embed(TEXTS) * reference(encoder.checkpoint, TEXTS)).sum(axis=1)
     assert cosines.mean() > 0.99
     assert cosines.min() > 0.96
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
-def test_the_gpus_vectors_match_the_cpus(encoder):
-    vectors = Encoder(encoder.checkpoint, "cuda").embed(TEXTS)
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=NEEDS_GPU)])
+def test_the_gpus_padded_half_precision_batches_match_the_network(encoder, device):
+    vectors = Encoder(encoder.checkpoint, torch_runner(encoder.checkpoint, device, "auto")).embed(
+        TEXTS
+    )
     assert (vectors * reference(encoder.checkpoint, TEXTS)).sum(axis=1).min() > 0.999
 
 
+@given(st.lists(st.integers(1, 128)), st.integers(1, 500), st.sampled_from([0, 0.5]))
+def test_each_text_is_in_one_batch_that_the_runner_allows(lengths, tokens, padding):
+    batches = list(batch_by_length(lengths, Runner(None, tokens, 1, padding)))
+
+    assert sorted(place for batch in batches for place in batch) == list(range(len(lengths)))
+    for sizes in ([lengths[place] for place in batch] for batch in batches):
+        assert min(sizes) >= (1 - padding) * max(sizes)
+        assert len(sizes) == 1 or len(sizes) * max(sizes) <= tokens
+
+
 def test_a_batch_that_runs_out_of_memory_is_halved(encoder, monkeypatch):
-    forward, ids = Network.forward, np.arange(1000, 1035).reshape(7, 5)
-    run = torch_runner(encoder.checkpoint, "cpu", "auto").run
+    forward, ids = Network.forward, np.arange(1000, 1035).reshape(7, 5).tolist()
+    run = torch_runner(encoder.checkpoint, "cpu", "fp32").run
     whole = run(ids)
 
-    def cramped(self, batch):
+    def cramped(self, batch, mask):
         if len(batch) > 2:
             raise torch.OutOfMemoryError
-        return forward(self, batch)
+        return forward(self, batch, mask)
 
     monkeypatch.setattr(Network, "forward", cramped)
     assert np.allclose(run(ids), whole, atol=1e-5)
 
 
 def test_the_encoder_works_offline_once_fetched_and_loads_no_torch(encoder):
-    Encoder(encoder.checkpoint, "cpu")
+    Encoder.of(encoder.checkpoint.source, "cpu")
     script = (
         "import sys; from graphire_stream import Graphire;"
         "Graphire(device='cpu').ingest('hello there'); print('torch' in sys.modules)"

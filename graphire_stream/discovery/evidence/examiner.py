@@ -68,7 +68,7 @@ class Examiner:
     def _shape(self, candidate: Candidate, group: Group, closeness: Floats) -> Evidence:
         """Is it one tight thing, and do its members prefer it to where they are?"""
         scale, spread, radius = self._scale, 1 - group.cohesion, 1 - closeness[len(closeness) // 2]
-        misfit = 1 - mean(np.maximum(candidate.present[candidate.inside], scale.floor / 2))
+        misfit = 1 - mean(np.maximum(candidate.present, scale.floor / 2))
         outside = np.sort(candidate.closeness[~candidate.inside])[::-1]
         probes = spaced(candidate.ranked, 12)
         cosines = candidate.vectors[probes] @ candidate.vectors.T
