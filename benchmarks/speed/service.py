@@ -23,8 +23,8 @@ BURST = 20
 
 
 def latency(bench: Bench) -> list[dict]:
-    """From producing to the commit. The stream is long enough to fill the graph, and evict."""
-    texts = bench.texts[:65_000]
+    """From producing to the commit. The graph fills, and is thinned three times."""
+    texts = bench.texts
     pace = len(texts) / serve(bench, texts).seconds / 2
     with bench.kafka() as kafka, ThreadPoolExecutor(1) as producer:
         worker = kafka.serve(known=bench.known).ready()
@@ -35,7 +35,7 @@ def latency(bench: Bench) -> list[dict]:
 
 
 def million(bench: Bench) -> list[dict]:
-    """Distinct texts through `backfill`. The worker is then killed, and started again."""
+    """Distinct texts through `backfill`. The worker is then stopped, and started again."""
     texts, tenth = inputs.spliced(bench.texts, 1_000_000), 100_000
     with bench.kafka() as kafka, ThreadPoolExecutor(1) as sender:
         worker = kafka.serve(known=bench.known).ready()

@@ -105,11 +105,11 @@ class Graph:
         self._fill(rows, quotes, wordings)
         self._repartition()
 
-    def replace_vectors(self, vectors: Vectors) -> None:
-        """Take another encoder's vectors for the same nodes."""
-        self._vectors = Column(vectors)
-        self.generation += 1
-        self._repartition()
+    def with_vectors(self, vectors: Vectors) -> Self:
+        """The same nodes, with another encoder's vectors."""
+        rows, centroids = self.nodes.rows(), partition(vectors)
+        rows["cell"] = cells_of(vectors, centroids)
+        return type(self)(rows, vectors, self.quotes, centroids)
 
     def _older_neighbours(self, vectors: Vectors) -> Neighbours:
         """Search the index, and the earlier of these vectors, as if they came one by one."""

@@ -12,8 +12,8 @@ from graphire_stream.model.bundle import Bundle, Embed
 
 def migrate(space: Space, bundle: Bundle, embed: Embed) -> None:
     """Embed the graph again, and anchor each novel intent on its examples' new vectors."""
-    graph, old = space.graph, len(space.known)
-    graph.replace_vectors(embed([text for _, text in graph.quotes]))
+    graph = space.graph = space.graph.with_vectors(embed([text for _, text in space.graph.quotes]))
+    old = len(space.known)
     for lane in space.pending:
         arrivals = [arrival for arrival, _ in lane]
         lane[:] = zip(arrivals, embed([arrival.text for arrival in arrivals]), strict=True)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import faiss
 import numpy as np
 from faiss.contrib.ivf_tools import add_preassigned
-from scipy.sparse import csr_array
+from scipy.sparse import eye_array
 
 from graphire_stream.model.arrays import Floats, Indices, Vectors, in_parts, unit
 
@@ -34,9 +34,9 @@ def partition(vectors: Vectors) -> Vectors:
         return np.ones((1, vectors.shape[1]), np.float32)
     sample = np.ascontiguousarray(vectors[:: NODES_PER_CELL // SAMPLES_PER_CELL])
     centroids = vectors[::NODES_PER_CELL]
+    one_hot = eye_array(len(centroids), dtype=np.float32, format="csc")
     for _ in range(ROUNDS):
-        members = cells_of(sample, centroids) == np.arange(len(centroids))[:, None]
-        centroids = unit(centroids + csr_array(members) @ sample)
+        centroids = unit(centroids + one_hot[:, cells_of(sample, centroids)] @ sample)
     return centroids
 
 

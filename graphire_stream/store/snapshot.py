@@ -49,14 +49,19 @@ def from_half(data: bytes, dimension: int) -> Vectors:
 
 
 class Snapshot:
-    """Remembers a space as it was last written, so the engine need not track what it touches."""
+    """Remembers a space as it was last written, so the engine need not track what it touches.
+
+    A node's vector and quote never change. Their key is its position in the stream, which outlasts
+    the renumbering of an eviction. Format 1 keyed them by row, and is rewritten by its next commit.
+    """
 
     def __init__(self) -> None:
         self._tables: dict[bytes, Columns] = {}
         self._dossiers: list[Dossier] = []
-        self._graph: tuple[Graph, int] | None = None
+        self._graph: Graph | None = None
+        self._generation = 0
+        self._positions: Indices = np.empty(0, np.int64)
         self._centroids: Vectors | None = None
-        self._utterances = 0
 
     def read(self, database: Database, name: str, known: KnownIntents) -> Space:
         dimension = known.vectors.shape[1]
@@ -66,11 +71,11 @@ class Snapshot:
 
         head = Head.model_validate_json(database.get(HEAD) or b"")
         waiting = iter(from_half(database.get(PENDING) or b"", dimension))
-        utterances = [row for _, row in database.scan(UTTERANCES)]
+        utterances = dict(database.scan(UTTERANCES))
         graph = Graph(
             table(NODES, NODE),
-            from_half(b"".join(row[: 2 * dimension] for row in utterances), dimension),
-            [tuple(json.loads(row[2 * dimension :])) for row in utterances],
+            from_half(b"".join(row[: 2 * dimension] for row in utterances.values()), dimension),
+            [tuple(json.loads(row[2 * dimension :])) for row in utterances.values()],
             table(CENTROIDS, "<f4").reshape(-1, dimension),
         )
         space = Space(
@@ -83,7 +88,9 @@ class Snapshot:
             head.clocks,
             [[(arrival, next(waiting)) for arrival in lane] for lane in head.pending],
         )
-        self._graph, self._utterances = (graph, graph.generation), len(graph)
+        self._positions = np.frombuffer(b"".join(utterances), ">i8")
+        if np.array_equal(self._positions, graph.nodes["first"]):
+            self._graph, self._generation = graph, graph.generation
         self._centroids, self._dossiers = graph.index.centroids, list(space.dossiers)
         for prefix, columns in _tables(space).items():
             self._changed(prefix, columns)
@@ -91,33 +98,39 @@ class Snapshot:
 
     def changes(self, space: Space) -> tuple[Changes, list[bytes]]:
         """What to write, and the prefixes to clear first."""
-        graph, clear = space.graph, []
-        if self._graph != (graph, graph.generation):
-            clear, self._graph, self._utterances = [NODES, UTTERANCES], (graph, graph.generation), 0
-            self._tables.pop(NODES, None)
+        graph = space.graph
+        changes, clear = self._utterances(graph)
         head = Head(clocks=space.clocks, pending=[[a for a, _ in lane] for lane in space.pending])
-        changes: Changes = {
-            HEAD: head.model_dump_json().encode(),
-            PENDING: to_half([vector for lane in space.pending for _, vector in lane]),
-        }
+        changes[HEAD] = head.model_dump_json().encode()
+        changes[PENDING] = to_half([vector for lane in space.pending for _, vector in lane])
         if self._centroids is not graph.index.centroids:
             self._centroids = graph.index.centroids
             changes[CENTROIDS] = self._centroids.astype("<f4").tobytes()
-        halves = as_values(graph.vectors[self._utterances :].astype("<f2"))
-        for row, vector in enumerate(halves, self._utterances):
-            changes[numbered(UTTERANCES, row)] = vector + to_json(graph.quotes[row])
-        self._utterances = len(graph)
-
+        for prefix in clear:
+            self._tables.pop(prefix, None)
         for prefix, columns in _tables(space).items():
             changed = self._changed(prefix, columns)
             rows = graph.nodes.rows(changed) if prefix == NODES else columns[0][changed]
-            keys = [numbered(prefix, row) for row in changed.tolist()]
-            changes.update(zip(keys, as_values(rows), strict=True))
+            changes.update(zip(_keys(prefix, changed), as_values(rows), strict=True))
         for number, dossier in enumerate(space.dossiers):
             if number >= len(self._dossiers) or dossier is not self._dossiers[number]:
                 changes[numbered(DOSSIERS, number)] = dossier.model_dump_json().encode()
         self._dossiers = list(space.dossiers)
         return changes, clear
+
+    def _utterances(self, graph: Graph) -> tuple[Changes, list[bytes]]:
+        """Write the new nodes' vectors and quotes, and delete those of the nodes that are gone."""
+        positions, stored = graph.nodes["first"], self._positions
+        clear, gone = [], stored[:0]
+        if graph is not self._graph:
+            clear, stored = [NODES, UTTERANCES], stored[:0]
+        elif graph.generation != self._generation:
+            clear, gone = [NODES], np.setdiff1d(stored, positions, assume_unique=True)
+        self._graph, self._generation, self._positions = graph, graph.generation, positions
+        start, changes = len(stored) - len(gone), Changes.fromkeys(_keys(UTTERANCES, gone))
+        halves = as_values(graph.vectors[start:].astype("<f2"))
+        new = zip(_keys(UTTERANCES, positions[start:]), halves, graph.quotes[start:], strict=True)
+        return changes | {key: vector + to_json(quote) for key, vector, quote in new}, clear
 
     def _changed(self, prefix: bytes, columns: Columns) -> Indices:
         """The rows of a table that are new since the last call, or differ in any column."""
@@ -128,6 +141,10 @@ class Snapshot:
             changed[np.nonzero(column[:kept] != old)[0]] = True
         self._tables[prefix] = [column.copy() for column in columns]
         return np.flatnonzero(changed)
+
+
+def _keys(prefix: bytes, numbers: Indices) -> list[bytes]:
+    return [prefix + number for number in as_values(numbers.astype(">i8"))]
 
 
 def _tables(space: Space) -> dict[bytes, Columns]:

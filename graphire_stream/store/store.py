@@ -27,7 +27,7 @@ from graphire_stream.model.bundle_files import pack, unpack
 from graphire_stream.store.database import Changes, Database
 from graphire_stream.store.snapshot import Snapshot, as_values, from_half, numbered
 
-FORMAT = 1
+FORMAT = 2
 
 VERSION, HEADER, BUNDLE = b"format", b"header", b"bundle/"
 SEEN, VECTORS, INTAKES, OUTBOX = b"seen/", b"vector/", b"intake/", b"outbox/"

@@ -4,13 +4,16 @@ import signal
 import time
 from contextlib import closing
 
+import numpy as np
 import pytest
 
 from graphire_stream import Graphire
 from graphire_stream.contracts.commands import Accept, Tick
 from graphire_stream.contracts.errors import RecordError, StateError
 from graphire_stream.contracts.settings import Settings
+from graphire_stream.discovery.arrivals import Arrival
 from graphire_stream.discovery.space import Lane
+from graphire_stream.model.encoder import Encoder
 from graphire_stream.pipeline.models import Models
 from graphire_stream.pipeline.spaces import Spaces
 from graphire_stream.store.database import Database
@@ -33,6 +36,34 @@ def test_a_state_closed_at_any_point_carries_on_with_the_same_events(tmp_path):
 
     assert events + run([], state=tmp_path) == run(rows)
     assert sorted(sample.discovered(events)) == sorted(sample.EMERGING)
+
+
+def test_a_state_holds_the_same_graph_after_nodes_are_dropped(state):
+    rng, settings = np.random.default_rng(0), Settings(state=state)
+    for _ in range(3):
+        with Spaces(settings, Models(settings)) as spaces:
+            discoverer = spaces.open("default")
+            for _ in range(2):
+                texts = [" ".join(rng.choice(sample.usual_texts(), 2)) for _ in range(40)]
+                arrivals = [Arrival(text, text, None, identity=text) for text in texts]
+                with discoverer.engine() as engine:
+                    graph = engine.space.graph
+                    engine.space.drop(rng.random(len(graph)) < 0.2, still_counted=True)
+                discoverer.apply(discoverer.embed(arrivals))
+        with Spaces(settings, None) as spaces, spaces.open("default").engine() as engine:
+            stored = engine.space.graph
+            assert stored.quotes == graph.quotes
+            assert np.array_equal(stored.vectors, graph.vectors)
+            assert np.array_equal(stored.nodes.rows(), graph.nodes.rows())
+
+
+def test_a_restart_embeds_nothing_again(state, monkeypatch):
+    embedded, embed = [], Encoder.embed
+    monkeypatch.setattr(Encoder, "embed", lambda self, t: embedded.extend(t) or embed(self, t))
+
+    run([*sample.traffic(), "is the moon out", "is the moon out"], state=state)
+
+    assert embedded == ["is the moon out"]
 
 
 def test_replaying_the_same_input_adds_nothing(state):
@@ -166,6 +197,8 @@ def test_a_stored_state_and_bundle_of_each_format_open_whole(version, tmp_path):
         ]
         graphire.ingest(row for row in sample.traffic() if row["intent"] == "tip_driver")
         graphire.flush()
+        assert graphire.intents() == [intent]
+    with Graphire(state=tmp_path / "state", model=tmp_path / "bundle") as graphire:
         assert graphire.intents() == [intent]
 
 
