@@ -4,7 +4,7 @@ from benchmarks import speed
 from benchmarks.runs import parser
 from benchmarks.speed.alternatives import backends, pipelines
 from benchmarks.speed.bench import Bench
-from benchmarks.speed.interfaces import extremes, interfaces, train
+from benchmarks.speed.interfaces import extremes, headline, interfaces, train
 from benchmarks.speed.service import inbox, latency, million
 from benchmarks.speed.stages import encoders, engine, gpu
 from graphire_stream.cli.terminal import print_table
@@ -12,7 +12,7 @@ from graphire_stream.cli.terminal import print_table
 PARTS = {
     part.__name__: part
     for part in (
-        *(interfaces, extremes, train),
+        *(headline, interfaces, extremes, train),
         *(latency, million, inbox),
         *(engine, encoders, gpu),
         *(backends, pipelines),
