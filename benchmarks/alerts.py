@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from random import Random
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from graphire_stream.evaluation.stream import (
 from graphire_stream.model.bundle_files import load_bundle
 from graphire_stream.training.episodes import Episode
 from graphire_stream.training.roughening import prolong
-from graphire_stream.training.scenarios import Plan, Scenario, build_scenario
+from graphire_stream.training.scenarios import Line, Plan, Scenario, build_scenario
 from model_store.recipe.curriculum import remembering
 
 SHOWN = (
@@ -35,6 +36,7 @@ SHOWN = (
 )
 TUNING_SEED = 0
 LONG_STREAM = 300_000
+BUSY_STREAM, LEAD = 80_000, 0.4
 FILLERS = (
     ("uh", "hello,", "right so", "excuse me", "one more thing,", "look", "oi"),
     ("pls", "cheers", "right now", "buddy", "thx", "would you", "!!"),
@@ -140,6 +142,20 @@ def harder(bench: Bench) -> list[dict]:
     ]
 
 
+def busy(bench: Bench) -> list[dict]:
+    """The usual traffic, spread over the latter part of a long stream of other dialogues."""
+    others = [Line(row.text, "other", "noise") for row in bench.rows("load_sgd")[:BUSY_STREAM]]
+
+    def score(name: str, seed: int) -> Figures:
+        scenario, rng = build_scenario(bench.rows(name), Plan(), seed), Random(seed)
+        places = sorted(rng.uniform(LEAD, 1) * len(others) for _ in scenario.traffic)
+        mixed = sorted([*enumerate(others), *zip(places, scenario.traffic, strict=True)])
+        scenario = Scenario(scenario.known, [line for _, line in mixed])
+        return Run(bench.work / f"busy-{name}-{seed}", scenario).write().discover(unfitted_on(name))
+
+    return [bench.row("busy, --known", score)]
+
+
 def quiet(bench: Bench) -> list[dict]:
     """Known intents alone. The first seed's traffic goes on, with repeats, typos and fillers."""
     rows = []
@@ -201,7 +217,8 @@ def peers(bench: Bench) -> list[dict]:
 
 
 PARTS = {
-    part.__name__: part for part in (ours, confidence, peers, quiet, harder, sensitivity, fp32)
+    part.__name__: part
+    for part in (ours, confidence, peers, quiet, harder, busy, sensitivity, fp32)
 }
 
 if __name__ == "__main__":

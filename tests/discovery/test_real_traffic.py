@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import pytest
 
 from graphire_stream.discovery.wording import is_turn, wording
@@ -49,6 +50,14 @@ NO_INTENTS = {
 @pytest.mark.parametrize("kind", NO_INTENTS)
 def test_this_is_no_intent(fresh, kind):
     assert sample.discovered(fresh().say(NO_INTENTS[kind], usual=300)) == []
+
+
+def test_a_group_that_asks_for_nothing_loses_its_place_in_the_mining_queue(fresh):
+    stream, places = fresh(), NO_INTENTS["places"]
+    stream.say(places, usual=300)
+    graph = stream.space.graph
+    hopeless = set(np.flatnonzero(graph.nodes["hope"] == 0).tolist())
+    assert len(hopeless & set(graph.find(places))) >= 5
 
 
 def test_the_bots_wordings_are_an_intent_when_many_users_say_them(fresh):
