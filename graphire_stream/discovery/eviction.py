@@ -7,8 +7,12 @@ from graphire_stream.discovery.space import Space
 from graphire_stream.model.arrays import in_parts
 from graphire_stream.model.scale import Scale
 
-CAPACITY = 49_152
-"""Nodes. When the graph is full, a third of them go."""
+CAPACITY, SURVIVING = 49_152, 5 / 8
+"""The nodes of a full graph, and the share of them that stay.
+
+That is a little under a power of two, at which the graph is partitioned afresh. So one step pays
+for dropping and a later one for partitioning, and neither holds up live traffic for long.
+"""
 
 STRAY_LIFE = 8
 """How much longer a node that fits no intent stays, and as much again if it has a close fellow.
@@ -41,7 +45,7 @@ def make_room(space: Space, scale: Scale, capacity: int) -> None:
     age[novel[places < min(PORTRAIT, capacity // 4 // max(1, len(space.dossiers)))]] = -1
 
     gone = np.ones(len(graph), bool)
-    gone[np.argsort(age, kind="stable")[: capacity * 2 // 3]] = False
+    gone[np.argsort(age, kind="stable")[: int(capacity * SURVIVING)]] = False
     space.drop(gone, still_counted=True)
 
 
@@ -52,3 +56,4 @@ def expire(space: Space, position: int) -> None:
     gone[space.graph.find(examples)] = False
     if gone.any():
         space.drop(gone, still_counted=True)
+        space.graph.repartition()

@@ -22,6 +22,7 @@ def forget(intents: NovelIntents, user: int) -> set[str]:
     repeated = np.flatnonzero(theirs & nodes["shared"])
     space.ledger["retired"] += space.per_novel(repeated, nodes["count"][repeated] - 1)
     space.drop(theirs, still_counted=False)
+    space.graph.repartition()  # A small cell's centroid could give a forgotten vector away.
 
     texts = {text for d in space.dossiers for text, who in d.quoted.items() if who == user}
     for number, dossier in enumerate(space.dossiers):

@@ -95,7 +95,7 @@ class Graph:
         return [row for row in rows if row is not None]
 
     def keep(self, kept: Mask) -> None:
-        """Drop every other node, with the edges to it, and index the rest afresh."""
+        """Drop every other node, with the edges to it. The rest stay in their cells."""
         rows, places = self.nodes.rows(kept), np.flatnonzero(kept).tolist()
         rows["edges"] = np.append(np.where(kept, np.cumsum(kept) - 1, NO_EDGE), NO_EDGE)[
             rows["edges"]
@@ -103,7 +103,13 @@ class Graph:
         quotes, wordings = [self.quotes[i] for i in places], [self.wordings[i] for i in places]
         self._vectors.keep(kept)
         self._fill(rows, quotes, wordings)
-        self._repartition()
+        self.index = NeighbourIndex(self.index.centroids, self.vectors, self.nodes["cell"])
+
+    def repartition(self) -> None:
+        """Fit the index's cells to the nodes that there are now."""
+        centroids = partition(self.vectors)
+        self.nodes["cell"][:] = cells_of(self.vectors, centroids)
+        self.index = NeighbourIndex(centroids, self.vectors, self.nodes["cell"])
 
     def with_vectors(self, vectors: Vectors) -> Self:
         """The same nodes, with another encoder's vectors."""
@@ -161,14 +167,9 @@ class Graph:
         self._node_of.update(zip(wordings, range(start, end), strict=True))
         self.index.add(vectors, rows["cell"])
         if end >= FIRST_PARTITION and end.bit_length() > start.bit_length():
-            self._repartition()
+            self.repartition()
 
     def _fill(self, rows: Rows, quotes: list[Quote], wordings: list[str]) -> None:
         self.generation += 1
         self.nodes, self.quotes, self.wordings = Nodes(rows), quotes, wordings
         self._node_of = {text: row for row, text in enumerate(wordings)}
-
-    def _repartition(self) -> None:
-        centroids = partition(self.vectors)
-        self.nodes["cell"][:] = cells_of(self.vectors, centroids)
-        self.index = NeighbourIndex(centroids, self.vectors, self.nodes["cell"])
