@@ -31,6 +31,8 @@ from graphire_stream.pipeline.spaces import Spaces
 log = logging.getLogger(__name__)
 
 BATCH, BATCH_SECONDS = 1536, 0.2
+"""The embedder takes all that waits, but no more often than this, since small batches cost more."""
+
 HOUSEKEEPING_SECONDS, WATCH_SECONDS, RETRY_SECONDS, LEAVE_SECONDS = 0.25, 2.0, 2.0, 10.0
 
 
@@ -120,19 +122,19 @@ class _Connection:
         self._spawn(keep_house())
 
     def _embed(self, role: Embedding) -> None:
-        in_turn = self._thread("embedder")
-
-        waiting = asyncio.Queue[tuple[Any, list[Any]]](1)
+        in_turn, waiting = self._thread("embedder"), asyncio.Queue[tuple[Any, Any]](BATCH)
 
         async def take(stream: Any) -> None:
-            async for events in stream.noack_take(BATCH, within=BATCH_SECONDS):
-                await waiting.put((stream, events))
+            async for event in stream.noack().events():
+                await waiting.put((stream, event))
 
         async def embed() -> None:
             while True:
-                stream, events = await waiting.get()
-                await in_turn(role.embed_live, [event.message for event in events])
-                for event in events:
+                batch = [await waiting.get()]
+                batch += [waiting.get_nowait() for _ in range(waiting.qsize())]
+                embedding = in_turn(role.embed_live, [event.message for _, event in batch])
+                await asyncio.gather(embedding, asyncio.sleep(BATCH_SECONDS))
+                for stream, event in batch:
                     await stream.ack(event)
 
         self._agent("embedders", self._cluster.topics.utterances, take, BATCH)

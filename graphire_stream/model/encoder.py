@@ -1,7 +1,10 @@
 """Embed texts: tokenise, batch by length, and run the batches side by side."""
 
+import os
+import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Self
 
 import numpy as np
@@ -11,6 +14,9 @@ from graphire_stream.model.checkpoint import Checkpoint, EncoderSource
 from graphire_stream.model.runners import Device, Precision, Runner, choose_runner
 from graphire_stream.model.tokens import tokeniser
 
+NICENESS = 5
+"""Of the encoder's threads, which fill every core. What they have embedded is committed first."""
+
 
 class Encoder:
     """The siamese network's shared branch. On a CPU, a text's vector owes nothing to its batch."""
@@ -19,7 +25,7 @@ class Encoder:
         self.checkpoint = checkpoint
         self.fingerprint = checkpoint.fingerprint
         self._tokenise, self._runner = tokeniser(checkpoint), runner
-        self._workers = ThreadPoolExecutor(runner.threads, thread_name_prefix="encoder")
+        self._workers = ThreadPoolExecutor(runner.threads, "encoder", _give_way)
         self.dimension: int = runner.run(self._tokenise(["hello"])).shape[1]
 
     @classmethod
@@ -49,3 +55,9 @@ def batch_by_length(lengths: list[int], runner: Runner) -> Iterator[Indices]:
         size = np.count_nonzero(left[:room] >= (1 - runner.padding) * left[0])
         yield places[:size]
         places, left = places[size:], left[size:]
+
+
+def _give_way() -> None:
+    if sys.platform == "linux":  # Elsewhere niceness is the whole process's.
+        with suppress(PermissionError):  # A sandbox may forbid the call.
+            os.nice(NICENESS)
