@@ -1,5 +1,6 @@
 """Faust apps, with the defaults that lose or leak data changed."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
@@ -38,6 +39,13 @@ def make_app(
             consumer._isolation_level = "read_committed"  # Faust has no setting for this.
             consumer._fetch_max_wait_ms = 100
             return consumer
+
+        async def on_thread_stop(self) -> None:
+            """aiokafka raises as it closes if a fetch waits to retry, as it does in an outage."""
+            try:
+                await super().on_thread_stop()
+            except asyncio.CancelledError:
+                await self._consumer._client.close()
 
     class Consumer(driver.Consumer):  # type: ignore[misc]
         def _new_consumer_thread(self) -> Any:
@@ -78,3 +86,14 @@ def make_app(
     )
     app.transport.Consumer = Consumer
     return app
+
+
+def abandon(app: faust.App) -> None:
+    """Keep an app that is about to stop from joining its group again when Kafka comes back.
+
+    It would stop half way through joining, and the group would wait for it. aiokafka does not
+    rejoin for a consumer that it takes to be idle.
+    """
+    consumer = app.consumer._thread._consumer
+    if consumer and consumer._coordinator:
+        consumer._coordinator._max_poll_interval = 0

@@ -19,7 +19,7 @@ from kafka import TopicPartition
 from graphire_stream.contracts.commands import Command
 from graphire_stream.contracts.errors import BrokerError
 from graphire_stream.contracts.events import Event
-from graphire_stream.kafka.apps import OnAssigned, make_app
+from graphire_stream.kafka.apps import OnAssigned, abandon, make_app
 from graphire_stream.kafka.cluster import Cluster
 from graphire_stream.kafka.discovering import Discovering
 from graphire_stream.kafka.embedding import Embedding
@@ -223,3 +223,5 @@ class _Connection:
     def _fail(self, error: BaseException) -> None:
         if not self._failure.done():
             self._failure.set_exception(error)
+            for app in self._apps.values():
+                abandon(app)

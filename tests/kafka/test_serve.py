@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 from cloudevents.core.bindings.kafka import KafkaMessage, from_kafka_event
@@ -51,7 +52,8 @@ def test_a_restart_and_a_resend_count_and_announce_nothing_twice(kafka):
     assert second.metric("duplicates_total") == 250
 
 
-def test_a_broker_outage_is_waited_out(kafka):
+@pytest.mark.parametrize("seconds", [0, 4])
+def test_a_broker_outage_is_waited_out(kafka, seconds):
     if kafka.broker is None:
         pytest.skip("a real cluster is not ours to stop")
     worker = kafka.serve().ready()
@@ -60,12 +62,14 @@ def test_a_broker_outage_is_waited_out(kafka):
 
     kafka.broker.stop()
     worker.until(lambda: not worker.get("/readyz").is_success)
+    time.sleep(seconds)  # Kafka then returns while the worker's consumers are stopping.
     kafka.broker.start()
     kafka.produce(sample.traffic()[200:])
 
     worker.committed(len(sample.traffic()))
     assert sorted(sample.discovered(all_found(kafka, worker))) == sorted(sample.EMERGING)
     assert worker.metric("utterances_total") == len(sample.traffic())
+    assert "Exception in thread" not in worker.output()
 
 
 def test_health_fails_while_most_records_are_dead_letters_and_backfill_recovers_them(kafka):
