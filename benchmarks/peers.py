@@ -26,6 +26,8 @@ class Peer:
     """What the peers share: the nearest labelled example, and the bookkeeping of alerts."""
 
     episode: Episode
+    every: int | None = None
+    """Utterances between two clusterings, if not the peer's usual number."""
 
     @cached_property
     def nearest(self) -> tuple[np.ndarray, np.ndarray]:
@@ -59,7 +61,7 @@ class Peer:
 
     def rounds(self, pool: np.ndarray, every: int) -> Iterator[tuple[int, np.ndarray]]:
         """After each `every` utterances: the position, and the pool's that are in no group."""
-        total = len(self.given)
+        total, every = len(self.given), self.every or every
         for end in (*range(every, total, every), total):
             yield (
                 end - 1,

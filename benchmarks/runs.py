@@ -5,20 +5,31 @@ import csv
 import json
 import subprocess
 import sys
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
-from graphire_stream.contracts.events import EventType
-from graphire_stream.contracts.settings import Settings
-from graphire_stream.discovery.assignment import Assignment
-from graphire_stream.evaluation.stream import Alert, Figures, score_alerts, score_grouping
-from graphire_stream.files.labelled import read_labelled
+from graphire_stream.cli.terminal import print_table
+from graphire_stream.contracts.events import Event
+from graphire_stream.discovery.assignment import NOWHERE, Assignment
+from graphire_stream.evaluation.stream import (
+    Alert,
+    Figures,
+    alerts_among,
+    means,
+    score_alerts,
+    score_grouping,
+)
 from graphire_stream.training.episodes import SPACING, START
-from graphire_stream.training.scenarios import Labelled, Scenario
+from graphire_stream.training.scenarios import Labelled, Plan, Scenario, build_scenario
+from model_store.recipe import worlds
 
-SETS = ("clinc150", "banking77", "hwu64")
-SEEDS = (1, 2, 3)
+SETS, CHAT_WORLDS = tuple(worlds.REQUEST_SETS), tuple(worlds.CHAT_WORLDS)
+SEEDS = (1, 2, 3, 4, 5)
+SHOWN = """alert_f1 precision recall median_delay novel_acc all_acc member_precision hit noise
+    chatter false_per_10k""".split()
 STORE = Path(__file__).parents[1] / "model_store"
 GRAPHIRE = [sys.executable, "-m", "graphire_stream"]
 
@@ -31,12 +42,12 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def read_set(data: Path, name: str) -> list[Labelled]:
-    return read_labelled(data / f"{name}.csv", Settings())
+    return worlds.read_public(data, name)
 
 
 def unfitted_on(name: str) -> Path:
     """The bundle to score a set with: one that owes nothing to it."""
-    return STORE / "without" / name if name in SETS else STORE / "default"
+    return STORE / "without" / name if name in worlds.PUBLIC else STORE / "default"
 
 
 def graphire(*arguments: object) -> str:
@@ -73,6 +84,11 @@ class Run:
         write_csv(self.folder / "truth.csv", ("id", "timestamp", "intent", "kind"), *truth)
         records = (
             {"id": f"u{n}", "text": line.text, "timestamp": times[n]}
+            | (
+                {"conversation": line.conversation, "speaker": line.speaker}
+                if line.conversation
+                else {}
+            )
             for n, line in enumerate(traffic)
         )
         (self.folder / "traffic.jsonl").write_text("".join(f"{json.dumps(r)}\n" for r in records))
@@ -96,18 +112,50 @@ class Run:
         if not grouping:
             return score_alerts(self.alerts(), self.scenario.traffic)
         with (self.folder / "assignments.csv").open(encoding="utf-8", newline="") as file:
-            given = [Assignment(row["intent"], row["status"]) for row in csv.DictReader(file)]
+            found = {r["id"]: Assignment(r["intent"], r["status"]) for r in csv.DictReader(file)}
         traffic = self.scenario.traffic
+        given = [found.get(f"u{n}", NOWHERE) for n in range(len(traffic))]
         return score_alerts(self.alerts(), traffic) | score_grouping(given, traffic)
 
     def alerts(self) -> list[Alert]:
         lines = (self.folder / "events.jsonl").read_text("utf-8").splitlines()
-        return [
-            Alert(
-                round((datetime.fromisoformat(event["time"]).timestamp() - START) / SPACING),
-                [int(example["id"][1:]) for example in event["data"]["examples"]],
-                event["data"]["confidence"],
-            )
-            for event in map(json.loads, lines)
-            if event["type"] == EventType.DISCOVERED
-        ]
+        return alerts_among(map(Event.model_validate_json, lines))
+
+
+class Bench:
+    def __init__(self, data: Path, work: Path, seeds: list[int]) -> None:
+        self.work, self.seeds, self.rows = work, seeds, cache(lambda name: read_set(data, name))
+
+    def run(self, part: str, name: str, seed: int, plan: Plan) -> Run:
+        return Run(
+            self.work / f"{part}-{name}-{seed}", build_scenario(self.rows(name), plan, seed)
+        ).write()
+
+    def known(
+        self, name: str, seed: int, plan: Plan, part: str = "known", *options: object
+    ) -> Figures:
+        return self.run(part, name, seed, plan).discover(unfitted_on(name), *options)
+
+    def trained(
+        self, name: str, seed: int, plan: Plan, part: str = "trained", *options: object
+    ) -> Figures:
+        run = self.run(part, name, seed, plan)
+        return run.discover(run.train(unfitted_on(name)), *options)
+
+    def row(
+        self, system: str, score: Callable[[str, int], Figures], sets: tuple[str, ...] = SETS
+    ) -> dict:
+        results = {name: [score(name, seed) for seed in self.seeds] for name in sets}
+        mean = means([figures for runs in results.values() for figures in runs])
+        each = " / ".join(f"{means(runs)['alert_f1'] or 0:.2f}" for runs in results.values())
+        return {"system": system, "by set": each} | {name: mean.get(name) for name in SHOWN}
+
+
+def main(description: str | None, parts: Iterable[Callable[[Bench], list[dict]]]) -> None:
+    by_name, options = {part.__name__: part for part in parts}, parser(description)
+    options.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(by_name)}")
+    options.add_argument("--seeds", type=int, nargs="+", default=list(SEEDS))
+    given = options.parse_args()
+    for part in given.parts or by_name:
+        print(f"## {part}", flush=True)
+        print_table(by_name[part](Bench(given.data, given.work, given.seeds)))

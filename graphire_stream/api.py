@@ -11,9 +11,10 @@ from graphire_stream.contracts.errors import RecordError
 from graphire_stream.contracts.events import Event, NovelIntent
 from graphire_stream.contracts.records import RecordReader
 from graphire_stream.contracts.settings import Settings
-from graphire_stream.contracts.utterances import Utterance
+from graphire_stream.contracts.utterances import Utterance, is_users
 from graphire_stream.discovery.arrivals import Arrival, clean
 from graphire_stream.discovery.assignment import Assignment
+from graphire_stream.discovery.conversations import Conversations
 from graphire_stream.model.cleaning import clean_text
 from graphire_stream.pipeline.models import Models
 from graphire_stream.pipeline.spaces import CHUNK, Spaces, drain
@@ -63,13 +64,20 @@ class Graphire:
         self._spaces.flush(events.extend)
         return events
 
+    def finish(self) -> list[Event]:
+        """Flush, and look once more at the whole graph, as `discover` does when a file ends."""
+        events: list[Event] = []
+        self._spaces.sweep([discoverer.name for discoverer in self._spaces], events.extend)
+        return events
+
     def intents(self, space: str | None = None) -> list[NovelIntent]:
         """The novel intents found so far, as they stand now."""
         return self._spaces[space or self._settings.space].intents()
 
     def assign(self, texts: Iterable[str], space: str | None = None) -> list[Assignment]:
         """Say which intent each text belongs to now. The texts are not taken in."""
-        return self._spaces[space or self._settings.space].assign(list(map(clean_text, texts)))
+        arrivals = [Arrival("", clean_text(text), None) for text in texts]
+        return self._spaces[space or self._settings.space].assign(arrivals, Conversations())
 
     def decide(self, intent_id: str, decision: Decision, space: str | None = None) -> list[Event]:
         """Accept, rename, merge, fold or dismiss a novel intent, or undo that."""
@@ -92,7 +100,7 @@ class Graphire:
                 utterance = item if isinstance(item, Utterance) else self._reader.utterance(item)
             except RecordError as error:
                 raise RecordError(f"Item {place}: {error}.") from None
-            if utterance is not None:
+            if utterance is not None and is_users(utterance.speaker):
                 named = "space" in utterance.model_fields_set
                 position = f"#{next(self._positions)}"
                 arrival = clean(utterance, self._source, position, self._settings.hash_secret)

@@ -31,12 +31,12 @@ def demo(settings: Settings) -> None:
     """Watch new intents being found in a bundled sample."""
     sample = Path(str(resources.files("graphire_stream.streams") / "sample"))
     terminal.notes.print(
-        "A grocery assistant knows twelve intents. Here are three days of its traffic.\n"
+        "A grocery assistant knows twelve intents. Here are three days of its chats.\n"
         "The first run downloads the encoder (90 MB) and converts it.\n"
     )
     chosen = {name: getattr(settings, name) for name in ("state", *OUTPUTS, "device")}
     run_files(
-        Settings.model_construct(known=sample / "known.csv", **chosen), [sample / "traffic.jsonl"]
+        Settings.model_construct(known=sample / "known.csv", **chosen), [sample / "chats.jsonl"]
     )
 
 
@@ -89,10 +89,8 @@ def run(
         spaces = stack.enter_context(Spaces(settings, models))
         with terminal.notes.status("Loading the encoder"):
             wait([warming])  # A fault in it is raised again when its space is opened.
-            headers = [
-                spaces.open(name).store.header for name in {*spaces.stored(), *traffic.spaces}
-            ]
-        duplicates, resumed = sum(h.duplicates for h in headers), any(h.taken for h in headers)
+            before = [spaces.open(name).overview for name in {*spaces.stored(), *traffic.spaces}]
+        resumed = any(overview.utterances for overview in before)
         log = settings.events and stack.enter_context(
             closing(EventLog(settings.events, resume=resumed))
         )
@@ -109,14 +107,16 @@ def run(
             task = bar.add_task("Discovering", total=traffic.count)
             lane = Lane.BACKFILL if backfill else Lane.LIVE
             spaces.feed(traffic.in_time_order(CHUNK), publish, lane, lambda n: bar.advance(task, n))
-            spaces.flush(publish)
+            spaces.sweep(traffic.spaces, publish, lane)
         if settings.assignments:
-            write_csv(
-                settings.assignments, ["id", "intent", "status"], _assignments(spaces, traffic)
-            )
+            rows = traffic.labelled(_assignments(spaces, traffic))
+            write_csv(settings.assignments, ["id", "intent", "status"], rows)
         report = Report(
             utterances=traffic.count,
-            duplicates=sum(header.duplicates for header in headers) - duplicates,
+            chatter=sum(d.overview.chatter for d in spaces) - sum(o.chatter for o in before),
+            agent_turns=problems.agent_turns,
+            duplicates=sum(d.overview.duplicates for d in spaces)
+            - sum(o.duplicates for o in before),
             bad_rows=problems.count,
             first_bad_rows=problems.first,
             intents={d.name: sorted(d.intents(), key=lambda intent: -intent.size) for d in spaces},
@@ -126,15 +126,18 @@ def run(
     _print(report)
 
 
-def _assignments(spaces: "Spaces", traffic: "Traffic") -> Iterator[tuple[str, str, str]]:
+def _assignments(spaces: "Spaces", traffic: "Traffic") -> Iterator[list[tuple[str, str]]]:
+    """In time order, since what a turn asks depends on those before it."""
+    from graphire_stream.discovery.conversations import Conversations
     from graphire_stream.pipeline.batch import by_space
 
-    for chunk in traffic.as_read(4096):
+    earlier = {name: Conversations() for name in traffic.spaces}
+    for chunk in traffic.in_time_order(4096):
         given = {
-            name: iter(spaces[name].assign([arrival.text for arrival in arrivals]))
+            name: iter(spaces[name].assign(arrivals, earlier[name]))
             for name, arrivals in by_space(chunk).items()
         }
-        yield from ((arrival.id, *next(given[name])) for name, arrival in chunk)
+        yield [next(given[name]) for name, _ in chunk]
 
 
 def _print(report: Report) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,9 @@ shared_options = options.together(
     click.argument("path", metavar="LABELLED", type=options.PATH),
     click.option("--json", "as_json", is_flag=True, help="Print JSON Lines, not a table."),
     recipe_options,
-    options.with_settings("model", "sensitivity", "device", "precision", *options.LABELLED),
+    options.with_settings(
+        "model", "sensitivity", "device", "precision", *options.LABELLED, *options.CONVERSATIONS
+    ),
 )
 paper_options = options.together(
     click.option("--train-intents", type=SEVERAL, default=27),
@@ -37,20 +40,25 @@ def evaluate() -> None:
 @evaluate.command()
 @click.option("--train", "tune", is_flag=True, help="Fine-tune on the known intents first.")
 @click.option("--runs", type=click.IntRange(1), default=1, help="Seeds to average.")
-@click.option("--known-ratio", type=click.FloatRange(0, 1), default=0.75)
+@click.option("--known-ratio", type=click.FloatRange(0, 1), help="0.75, or 0.6 for conversations.")
 @click.option("--drop-oos", is_flag=True, help="Leave out the out-of-scope rows.")
 @click.option("--label-split", help="Take the known examples from this value of `split` alone.")
 @shared_options
 def stream(
     settings: Settings, path: Path, *, tune: bool, runs: int, as_json: bool, **rest: Any
 ) -> None:
-    """Hide some intents, stream the rest, and score the alerts."""
+    """Hide some intents, stream the rest, and score the alerts.
+
+    With a `conversation` column, whole conversations are streamed. Label their turns that ask for
+    nothing `chatter`.
+    """
     from graphire_stream.evaluation.stream import evaluate_seed, means
     from graphire_stream.files.labelled import read_labelled
-    from graphire_stream.training.scenarios import Plan
+    from graphire_stream.training.scenarios import usual_plan
 
     rows = read_labelled(path, settings)
-    plan = Plan(**{name: rest.pop(name) for name in ("known_ratio", "drop_oos", "label_split")})
+    given = {name: rest.pop(name) for name in ("known_ratio", "drop_oos", "label_split")}
+    plan = replace(usual_plan(rows), **{k: v for k, v in given.items() if v is not None})
     with training(settings, **rest) as trainer:
         seeds = range(trainer.recipe.seed, trainer.recipe.seed + runs)
         results = {f"seed {s}": evaluate_seed(trainer, rows, plan, s, tune=tune) for s in seeds}

@@ -13,8 +13,9 @@ from graphire_stream.contracts.settings import Settings
 DISCOVERY = """known model state sensitivity ignore space max_spaces device precision
     retention_days retention_count""".split()
 LABELLED = "text_column intent_column encoding".split()
-FIELDS = """text_column id_column time_column user_column space_column prediction_column
-    date_format records""".split()
+CONVERSATIONS = "conversation_column speaker_column".split()
+FIELDS = """text_column id_column time_column user_column conversation_column speaker_column
+    space_column prediction_column date_format records""".split()
 FILES = [*FIELDS, "format", "encoding", "since", "until"]
 KAFKA = "broker topic_prefix tls tls_ca tls_cert tls_key sasl_mechanism sasl_username".split()
 WORKER = """role source_topic partitions checkpoints checkpoint_seconds session_seconds

@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from graphire_stream.cli import options, terminal
+from graphire_stream.cli.discover import spool
 from graphire_stream.contracts.errors import InputError
 from graphire_stream.contracts.settings import Settings
 
 if TYPE_CHECKING:
+    from graphire_stream.training.scenarios import Line
     from graphire_stream.training.trainer import Trainer
 
-TRAFFIC_TEXTS = 50_000
+TRAFFIC_TURNS = 50_000
 LOSS = click.Choice(["supervised", "margin"])
 STACK = click.Choice(["cnn", "rnn"])
 
@@ -55,7 +57,7 @@ def training(
 @click.option("--loss", type=LOSS, default="supervised")
 @click.option("--traffic", multiple=True, type=options.INPUT, help="Learn from this traffic too.")
 @recipe_options
-@options.with_settings("model", "device", *options.LABELLED)
+@options.with_settings("model", "device", *options.LABELLED, *options.CONVERSATIONS)
 def train(
     settings: Settings, paths: list[Path], out: Path, traffic: list[Path], **recipe: Any
 ) -> None:
@@ -67,21 +69,23 @@ def train(
     from graphire_stream.training.labels import Examples
 
     examples = Examples.prepare(row for path in paths for row in read_labelled(path, settings))
-    unlabelled = _latest_texts(traffic, settings)
+    unlabelled = _latest_traffic(traffic, settings)
     with training(settings, **recipe) as trainer:
         card = trainer.write(examples, unlabelled, out).card
     _report(card, out)
 
 
-def _latest_texts(paths: Sequence[Path], settings: Settings) -> list[str]:
+def _latest_traffic(paths: Sequence[Path], settings: Settings) -> list["Line"]:
     from graphire_stream.files.problems import Problems
     from graphire_stream.files.traffic import read_file
+    from graphire_stream.training.scenarios import Line
 
     problems = Problems()
-    texts = (arrival.text for path in paths for _, arrival in read_file(path, settings, problems))
-    latest = list(dict.fromkeys(deque(texts, maxlen=TRAFFIC_TEXTS)))
+    with spool(settings, [read_file(path, settings, problems) for path in paths]) as traffic:
+        turns = (arrival for chunk in traffic.in_time_order(4096) for _, arrival in chunk)
+        latest = deque(turns, maxlen=TRAFFIC_TURNS)
     terminal.print_problems(problems.count, problems.first)
-    return latest
+    return [Line(a.text, "", "noise", str(a.conversation or "") or None) for a in latest]
 
 
 def _report(card: dict[str, Any], out: Path) -> None:

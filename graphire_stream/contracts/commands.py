@@ -66,6 +66,13 @@ class Tick(_Command):
     command: Literal["tick"] = "tick"
 
 
+class Sweep(_Command):
+    """A file or a backfill has ended: take a step, and look once more at the whole graph."""
+
+    command: Literal["sweep"] = "sweep"
+    backfill: bool = False
+
+
 class Forget(_Command):
     """Remove one person's utterances, and refuse those of the past if they come again."""
 
@@ -74,4 +81,4 @@ class Forget(_Command):
     until: float = Field(description="Epoch seconds. What the person says later is taken in.")
 
 
-Command = Annotated[Review | Tick | Forget, Field(discriminator="command")]
+Command = Annotated[Review | Tick | Sweep | Forget, Field(discriminator="command")]

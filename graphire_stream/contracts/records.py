@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from graphire_stream.contracts.errors import AmbiguousDateError, RecordError, explain
 from graphire_stream.contracts.settings import Settings
-from graphire_stream.contracts.utterances import MAX_RECORD_BYTES, Utterance
+from graphire_stream.contracts.utterances import MAX_RECORD_BYTES, Utterance, is_users
 
 USUAL_NAMES = {
     "text": "text utterance utterances query message usermessage userinput sentence phrase example"
@@ -21,6 +21,9 @@ USUAL_NAMES = {
     "id": "id utteranceid messageid",
     "timestamp": "timestamp datetime createdat created sentat ts date time",
     "user": "user userid senderid customerid",
+    "conversation": "conversation conversationid sessionid session dialogueid dialogid chatid"
+    " threadid",
+    "speaker": "speaker role",
     "space": "space",
     "predicted_intent": "predictedintent prediction",
     "intent": "intent intentname label category class",
@@ -57,6 +60,8 @@ class RecordReader:
             "id": settings.id_column,
             "timestamp": settings.time_column,
             "user": settings.user_column,
+            "conversation": settings.conversation_column,
+            "speaker": settings.speaker_column,
             "space": settings.space_column,
             "predicted_intent": settings.prediction_column,
             "intent": settings.intent_column,
@@ -86,11 +91,13 @@ class RecordReader:
         return self.utterance(parse_json(text))
 
     def utterance(self, record: object) -> Utterance | None:
-        """Return nothing for a record that is rightly no utterance: a Rasa event of the bot's."""
+        """Return nothing for a record that is rightly no utterance: a turn of the assistant's."""
         rasa = record if self._settings.records == "rasa" and isinstance(record, dict) else {}
         if rasa.get("event", "user") != "user" or rasa.get("text", "") is None:
             return None
         fields = self.fields(record, Utterance.model_fields)
+        if not is_users(str(fields.get("speaker", ""))):
+            return None
         if "timestamp" in fields:
             fields["timestamp"] = self._timestamp(fields["timestamp"])
         return self._validated(fields)

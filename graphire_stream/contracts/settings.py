@@ -86,6 +86,8 @@ class Settings(BaseSettings):
     id_column: str | None = _described(None, "The field with the id.")
     time_column: str | None = _described(None, "The field with the timestamp.")
     user_column: str | None = _described(None, "The field with the user.")
+    conversation_column: str | None = _described(None, "The field with the conversation.")
+    speaker_column: str | None = _described(None, "The field that says whose turn it is.")
     space_column: str | None = _described(None, "The field with the space.")
     prediction_column: str | None = _described(None, "The field with the predicted intent.")
     intent_column: str | None = _described(None, "The field with a labelled example's intent.")

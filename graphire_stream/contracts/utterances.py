@@ -1,5 +1,6 @@
-"""What comes in: one thing that a user said to an assistant."""
+"""What comes in: one turn of a user's conversation with an assistant."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -8,6 +9,21 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstra
 DEFAULT_SPACE = "default"
 MAX_TEXT_CHARS = 10_000
 MAX_RECORD_BYTES = 1 << 20
+
+_SPEAKER_WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+")
+_NOT_USERS = frozenset(
+    """agent assistant bot chatbot system tool function developer model ai operator support advisor
+    adviser representative rep staff admin wizard ivr outbound""".split()
+)
+
+
+def is_users(speaker: str | None) -> bool:
+    """Whether a turn is the user's. It is, unless its speaker is plainly the other side.
+
+    The last word decides, so "Virtual Agent" and "live_agent" are agents and "bot user" is not.
+    """
+    words = _SPEAKER_WORD.findall(speaker) if speaker else None
+    return not words or words[-1].casefold() not in _NOT_USERS
 
 
 def _assume_utc(time: datetime) -> datetime:
@@ -33,5 +49,11 @@ class Utterance(BaseModel):
         description="ISO 8601, or epoch seconds or milliseconds. UTC unless it says otherwise.",
     )
     user: Name | None = Field(None, description="Who said it. Only a keyed hash is kept.")
+    conversation: Name | None = Field(
+        None, description="Turns that share it are one conversation. It stands in for `user`."
+    )
+    speaker: Name | None = Field(
+        None, description="An `agent`, `assistant`, `bot`, `system` or `tool` is never mined."
+    )
     space: SpaceName = Field(DEFAULT_SPACE, description="The assistant or locale.")
     predicted_intent: Name | None = Field(None, description="What your assistant made of it.")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -18,9 +19,14 @@ REGION = 160
 ROUNDS = 2
 """More let a candidate drift into its rival, and measured no better."""
 
+NO_NODES = np.empty(0, np.int64)
+
 MIN_WORDINGS = 5
 WORDINGS_PER_USER = 2
 """So an intent takes three users at least, and a bot that rephrases itself weighs as one does."""
+
+CROWD = 12
+"""This many users are a candidate, however few their wordings."""
 
 
 @dataclass(frozen=True)
@@ -30,13 +36,25 @@ class Candidate:
     region: Indices
     vectors: Vectors
     """The region's vectors. `closeness` and `inside` are about the region too."""
-    present: Floats
-    """Each member's fit to its present intent."""
     closeness: Floats
     """Each node's cosine with the group's centre, leaving the node itself out."""
     inside: Mask
+    users: int
+    """Added up over its wordings. Zero if none was named."""
     intent: int | None = None
     """Set when the group is an announced intent, looked at again."""
+
+    @classmethod
+    def of(
+        cls, graph: Graph, region: Indices, inside: Mask, intent: int | None = None
+    ) -> Self | None:
+        """Nothing, if the group is too small to be an intent."""
+        users = int(graph.nodes["users"][region[inside]].sum())
+        if inside.sum() < MIN_WORDINGS and users < CROWD:
+            return None
+        vectors = graph.vectors[region]
+        closeness = leave_one_out(vectors, inside * _weights(graph, region))
+        return cls(region, vectors, closeness, inside, users, intent)
 
     @cached_property
     def ranked(self) -> Indices:
@@ -48,48 +66,48 @@ class Candidate:
     def members(self) -> Indices:
         return self.region[self.ranked]
 
+    @property
+    def is_crowd(self) -> bool:
+        return self.users >= CROWD
+
+    @property
+    def sample(self) -> Indices:
+        """`ranked`, in which a crowd's few wordings are repeated until they can be measured."""
+        return np.repeat(self.ranked, -(-MIN_WORDINGS // len(self.ranked)))
+
 
 def grow(graph: Graph, centres: Centres, clique: Indices, scale: Scale) -> Candidate | None:
     """Take in the nodes that are closer to the group than to their present intent, and repeat."""
-    region = _region(graph, unit(graph.vectors[clique].sum(axis=0)), clique)
-    vectors, present = graph.vectors[region], centres.fit(region)
-    bar = np.maximum(present, scale.reach)
-    inside = (region[:, None] == clique).any(axis=1)
-    closeness = leave_one_out(vectors, inside)
+    region = region_around(graph, unit(graph.vectors[clique].sum(axis=0)), clique)
+    vectors, weights = graph.vectors[region], _weights(graph, region)
+    bar, inside = np.maximum(centres.fit(region), scale.reach), np.isin(region, clique)
     for _ in range(ROUNDS):
-        grown = closeness > bar
-        if grown.sum() < 2:
-            return None
-        if (grown == inside).all():
-            break
-        inside, closeness = grown, leave_one_out(vectors, grown)
-    if inside.sum() < MIN_WORDINGS:
-        return None
-    return Candidate(region, vectors, present[inside], closeness, inside)
+        inside = leave_one_out(vectors, inside * weights) > bar
+    return Candidate.of(graph, region, inside)
 
 
 def reconsider(graph: Graph, centres: Centres, intent: int) -> Candidate | None:
     """Present an announced intent as a candidate, as if it had never been announced."""
-    region = _region(graph, centres.vectors[intent], np.empty(0, np.int64))
-    vectors, inside = graph.vectors[region], graph.nodes["intent"][region] == intent
-    if inside.sum() < MIN_WORDINGS:
-        return None
-    others = vectors[inside] @ centres.vectors.T
-    others[:, intent] = 0
-    closeness = leave_one_out(vectors, inside)
-    return Candidate(region, vectors, others.max(axis=1), closeness, inside, intent)
+    region = region_around(graph, centres.vectors[intent])
+    return Candidate.of(graph, region, graph.nodes["intent"][region] == intent, intent=intent)
 
 
-def leave_one_out(vectors: Vectors, inside: Mask) -> Floats:
-    """Each vector's cosine with the sum of those inside, less itself."""
-    total = inside.astype(np.float32) @ vectors
+def leave_one_out(vectors: Vectors, weights: Floats) -> Floats:
+    """Each vector's cosine with the weighted sum of all, less one utterance's worth of itself."""
+    total, own = weights @ vectors, np.minimum(weights, 1)
     dots, square = vectors @ total, float(total @ total)
-    squares = np.where(inside, square - 2 * dots + 1, square)
-    cosines: Floats = (dots - inside) / np.sqrt(np.maximum(squares, 1e-6))
+    cosines: Floats = (dots - own) / np.sqrt(np.maximum(square - own * (2 * dots - own), 1e-4))
     return cosines
 
 
-def _region(graph: Graph, centre: Vectors, first: Indices) -> Indices:
+def _weights(graph: Graph, rows: Indices) -> Floats:
+    """A likely request counts for more than a doubtful one, and so does one with several users."""
+    users = np.clip(graph.nodes["users"][rows], 1, MIN_WORDINGS).astype(np.float32)
+    weights: Floats = users * graph.nodes["request"][rows] ** 2
+    return weights
+
+
+def region_around(graph: Graph, centre: Vectors, first: Indices = NO_NODES) -> Indices:
     near = graph.index.search(centre[None], REGION, effort=2).numbers[0]
     near = near[(near != NO_EDGE) & (near[:, None] != first).all(axis=1)]
     region = np.concatenate([first, near])

@@ -7,7 +7,7 @@ from graphire_stream.discovery.graph import Graph
 from graphire_stream.discovery.nodes import UNASSIGNED
 from graphire_stream.model.arrays import Floats, Indices, Vectors, in_parts, unit
 
-KNOWN_PULL = 20
+KNOWN_PULL = 3
 NOVEL_PULL = 60
 """Traffic moves an intent's centre as much as this many of its anchoring examples would, at most.
 
@@ -69,12 +69,8 @@ class Centres:
         self.move(rows, self.nearest(self._graph.vectors[rows], floor))
 
     def move(self, rows: Indices, intents: Indices | int) -> None:
-        """Make distinct nodes members of the given intents.
-
-        Dialogue turns join no novel intent: they are so many that they would carry it off.
-        """
-        column, turns = self._graph.nodes["intent"], self._graph.nodes["turn"][rows]
-        targets = np.where(turns & (intents >= self.known), UNASSIGNED, intents)
+        """Make distinct nodes members of the given intents."""
+        column, targets = self._graph.nodes["intent"], np.broadcast_to(intents, rows.shape)
         moving = column[rows] != targets
         rows, targets = rows[moving], targets[moving]
         self._place(self._tally(rows, column[rows], targets))

@@ -6,6 +6,7 @@ from itertools import islice
 import networkx as nx
 import numpy as np
 
+from graphire_stream.discovery.candidates import MIN_WORDINGS
 from graphire_stream.discovery.centres import Centres
 from graphire_stream.discovery.graph import Graph
 from graphire_stream.discovery.nodes import NO_EDGE
@@ -17,44 +18,50 @@ MAX_CLIQUES = 8
 """Maximal cliques listed around one node. Pivoting tends to yield the large ones first."""
 
 CLOSEST = 4
-"""The neighbours that speak for a node when its promise is estimated."""
+"""The neighbours that speak for a node when its priority is worked out."""
 
-DENSITY_WEIGHT, HOPE_WEIGHT = 0.5, 0.4
+DENSITY_WEIGHT, P_NEW_WEIGHT = 0.5, 0.4
 """From a sweep of alert F1 under a tight budget, on development seeds."""
 
 
 def mark_affected(graph: Graph, centres: Centres, rows: Indices, scale: Scale) -> None:
-    """Queue new nodes for mining. First comes a close-knit group that fits no intent, unless it
-    has been judged before and found nothing like new.
+    """Queue nodes for mining. First comes a close-knit group of likely requests that fits no
+    intent, unless it has been judged before and found nothing like new.
+
+    Each further user of a node's wording takes the place of one neighbour.
     """
-    edges = graph.nodes["edges"][rows, :CLOSEST]
-    linked = (edges != NO_EDGE).all(axis=1) & ~graph.nodes["turn"][rows]
+    nodes = graph.nodes
+    repeated = np.arange(CLOSEST, 0, -1) < nodes["users"][rows, None]
+    edges = np.where(repeated, rows[:, None], nodes["edges"][rows, :CLOSEST])
+    linked = (edges != NO_EDGE).all(axis=1)
     rows, edges = rows[linked], edges[linked]
     group = np.column_stack([rows, edges])
     misfit = 1 - np.maximum(centres.fit(group), scale.floor).mean(axis=1)
     apart = 1 - np.einsum("ni,nki->nk", graph.vectors[rows], graph.vectors[edges]).mean(axis=1)
-    promise: Floats = misfit / (np.maximum(apart, 0) + scale.spread / 2) ** DENSITY_WEIGHT
-    hope = graph.nodes["hope"][group].mean(axis=1)
-    graph.nodes["promise"][rows] = np.maximum(promise * hope**HOPE_WEIGHT, 1e-6)
+    priority: Floats = misfit / (np.maximum(apart, 0) + scale.spread / 2) ** DENSITY_WEIGHT
+    priority *= nodes["request"][group].mean(axis=1)
+    priority *= nodes["p_new"][group].mean(axis=1) ** P_NEW_WEIGHT
+    nodes["priority"][rows] = np.maximum(priority, 1e-6)
 
 
 def mine(graph: Graph, budget: int) -> Iterator[Indices]:
     """Mine around this many affected nodes. One that a candidate has taken in meanwhile is free."""
-    promise = graph.nodes["promise"]
-    waiting = (row for row in most_promising(graph, 2 * budget).tolist() if promise[row])
+    priority = graph.nodes["priority"]
+    waiting = (row for row in _next_in_queue(graph, 4 * budget + 4).tolist() if priority[row])
     for row in islice(waiting, budget):
-        promise[row] = 0
-        if (clique := clique_around(graph, row)) is not None:
+        priority[row] = 0
+        if graph.nodes["users"][row] >= MIN_WORDINGS:
+            yield np.array([row])  # Its users' utterances are a clique already.
+        elif (clique := clique_around(graph, row)) is not None:
             yield clique
 
 
-def most_promising(graph: Graph, count: int) -> Indices:
-    """The affected nodes to mine now, best first. The rest wait for a later step."""
-    promise = graph.nodes["promise"]
-    waiting = np.flatnonzero(promise > 0)
+def _next_in_queue(graph: Graph, count: int) -> Indices:
+    priority = graph.nodes["priority"]
+    waiting = np.flatnonzero(priority > 0)
     if len(waiting) > count:
-        waiting = np.sort(waiting[np.argpartition(-promise[waiting], count)[:count]])
-    return waiting[np.argsort(-promise[waiting], kind="stable")]
+        waiting = np.sort(waiting[np.argpartition(-priority[waiting], count)[:count]])
+    return waiting[np.argsort(-priority[waiting], kind="stable")]
 
 
 def clique_around(graph: Graph, row: int) -> Indices | None:

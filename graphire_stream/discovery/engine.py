@@ -5,27 +5,21 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from graphire_stream.contracts.events import Event
-from graphire_stream.discovery import activity, candidates, cliques, eviction, screens
+from graphire_stream.discovery import activity, candidates, cliques, eviction, opposites, screens
 from graphire_stream.discovery.arrivals import Arrival
 from graphire_stream.discovery.assignment import NOWHERE, Assignment, assign
+from graphire_stream.discovery.budget import step_size
 from graphire_stream.discovery.candidates import Candidate
 from graphire_stream.discovery.clock import DAY
-from graphire_stream.discovery.evidence.examiner import RECENT, Examiner
+from graphire_stream.discovery.evidence.examiner import Examiner
+from graphire_stream.discovery.evidence.measures import RECENT
 from graphire_stream.discovery.intents import NovelIntents
 from graphire_stream.discovery.judge import Judge, confidence
 from graphire_stream.discovery.space import Lane, Space
-from graphire_stream.discovery.wording import is_turn, wording
-from graphire_stream.model.arrays import Floats, Indices, Vectors
+from graphire_stream.model.arrays import Floats, Indices, Vectors, in_parts
 from graphire_stream.model.bundle import Bundle
 from graphire_stream.model.novelty import Verdict
 from graphire_stream.model.scale import Scale
-
-SMALLEST_STEP, LARGEST_STEP = 16, 256
-STEP_SHARE = 0.015
-"""A step is this share of the stream so far: early ones are prompt, and later ones are cheap."""
-
-SEEDS_PER_STEP = 8
-"""The mining budget. Affected nodes beyond it are carried over to later steps."""
 
 REVISITS = 2
 """Older nodes that are assigned afresh, in turn, for each utterance that arrives."""
@@ -44,69 +38,94 @@ class Engine:
         judge: Judge,
         ignore: Sequence[str] = (),
         capacity: int = eviction.CAPACITY,
+        effort: float = 1.0,
     ) -> None:
+        """`effort` scales the mining budget."""
+        self._effort = effort
         if space.known.fingerprint != bundle.known.fingerprint:
             space.replace_known(bundle.known, bundle.scale.floor)
         self.space, self.bundle, self._judge, self._capacity = space, bundle, judge, capacity
         self.intents = NovelIntents(space, bundle.pair_head)
         self._ignores = screens.ignore_rules(ignore)
         self._graph, self._centres = space.graph, space.centres
-        self._examiner = Examiner(space, tuned=bundle.tuned)
+        self._opposites = opposites.Opposites(space)
+        self._examiner = Examiner(space, bundle)
 
     def ingest(
         self, arrivals: Iterable[Arrival], vectors: Vectors, lane: Lane = Lane.LIVE
     ) -> list[Event]:
         events: list[Event] = []
-        pending = self.space.pending[lane]
+        space, pending = self.space, self.space.pending[lane]
         for arrival, vector in zip(arrivals, vectors, strict=True):
-            if self._ignores(arrival.text):
+            if arrival.text and self._ignores(arrival.text):
+                arrival = arrival._replace(request=0)
+            arrival = space.conversations.place(arrival, space.position + len(pending))
+            if arrival.is_chatter:
+                space.chatter += 1
                 continue
             since = pending[0][0].time if pending else None
             if since and arrival.time and arrival.time - since > DAY:
                 events += self._step(lane)
             pending.append((arrival, vector))
-            if len(pending) >= SMALLEST_STEP and len(pending) >= self._step_size():
+            if len(pending) >= step_size(space.position):
                 events += self._step(lane)
         return events
 
     def tick(self) -> list[Event]:
-        """Take a step with what is pending, as when traffic pauses or a file ends."""
+        """Take a step with what is pending, as when traffic pauses."""
         return [event for lane in Lane if self.space.pending[lane] for event in self._step(lane)]
+
+    def sweep(self, lane: Lane = Lane.LIVE) -> list[Event]:
+        """Step, then look once more at the whole graph, as when a file or a backfill ends."""
+        events, graph = self.tick(), self._graph
+        if seeds := self.space.budget.spend_on_sweep():
+            scale = self.scale()
+            for rows in in_parts(np.arange(len(graph))):
+                self._centres.assign(rows, scale.floor)
+            for rows in in_parts(np.arange(len(graph))):
+                cliques.mark_affected(graph, self._centres, rows, scale)
+            events += self._discover(seeds, scale, lane)
+        return events
 
     def _step(self, lane: Lane) -> Iterator[Event]:
         start, position = len(self._graph), self.space.position
-        arrivals, rows = self._link(lane)
+        arrivals, rows, crowded = self._link(lane)
         new, scale = np.arange(start, len(self._graph)), self.scale()
         self._centres.assign(np.union1d(new, self._revisited(position)), scale.floor)
         yield from self.intents.follow(self._hear(rows, arrivals, scale), lane)
-        cliques.mark_affected(self._graph, self._centres, new, scale)
-        self._examiner.begin_step(scale)
-        for candidate in self._mine(min(SEEDS_PER_STEP, len(arrivals) // 4 + 1), scale):
-            yield from self._announce_if_new(candidate, scale, lane)
-        yield from self._rejudge(new, lane)
+        cliques.mark_affected(self._graph, self._centres, np.union1d(new, crowded), scale)
+        self.space.budget.earn(self._effort * len(arrivals), position)
+        yield from self._discover(self.space.budget.spend(), scale, lane)
+        for opposite in self._opposites.among(new):
+            yield from self._announce(opposite, opposites.P_NEW, scale, lane)
+        yield from self._rejudge(new, scale, lane)
         eviction.make_room(self.space, scale, self._capacity)
 
-    def _link(self, lane: Lane) -> tuple[list[Arrival], Indices]:
-        """Take a lane's pending arrivals into the graph. Return them, and the node of each."""
+    def _link(self, lane: Lane) -> tuple[list[Arrival], Indices, Indices]:
+        """Take a lane's pending arrivals into the graph. Return them, and what `link` does."""
         space, position = self.space, self.space.position
         stamped, vectors = zip(*space.pending[lane], strict=True)
         space.pending[lane].clear()
         arrivals = space.clocks[lane].advance(stamped, may_rewind=lane == Lane.BACKFILL)
         head, alike = self.bundle.pair_head, self.bundle.scale.alike
-        return arrivals, self._graph.link(arrivals, np.array(vectors), position, head, alike)
+        return arrivals, *self._graph.link(arrivals, np.array(vectors), position, head, alike)
 
     def _revisited(self, since: int) -> Indices:
         return np.arange(since * REVISITS, self.space.position * REVISITS) % len(self._graph)
 
-    def _announce_if_new(self, candidate: Candidate, scale: Scale, lane: Lane) -> list[Event]:
-        verdicts = self._weigh(candidate)
-        self._graph.nodes["hope"][candidate.members] = verdicts[Verdict.NEW]
-        if not self._judge.is_new(candidate, verdicts, self.space):
-            return []
-        return self.intents.announce(candidate.members, confidence(verdicts), scale.reach, lane)
+    def _discover(self, seeds: int, scale: Scale, lane: Lane) -> Iterator[Event]:
+        """Mine around this many seeds, judge each candidate, and announce the new ones."""
+        if not seeds:
+            return
+        self._examiner.survey(scale)
+        for candidate in self._mine(seeds, scale):
+            p_new = float(self._weigh(candidate)[Verdict.NEW])
+            self._graph.nodes["p_new"][candidate.members] = p_new
+            if self._judge.is_new(candidate, p_new, self.space):
+                yield from self._announce(candidate, p_new, scale, lane)
 
-    def _step_size(self) -> float:
-        return min(STEP_SHARE * self.space.position, LARGEST_STEP)
+    def _announce(self, found: Candidate, p_new: float, scale: Scale, lane: Lane) -> list[Event]:
+        return self.intents.announce(found.members, confidence(p_new), scale.reach, lane)
 
     def _hear(self, rows: Indices, arrivals: Sequence[Arrival], scale: Scale) -> Indices:
         """Record the novel intents' arrivals. Count them, less doubtful ones and users' repeats."""
@@ -118,20 +137,20 @@ class Engine:
         voices = {(numbers[place], arrivals[place].user or -place): place for place in sure}
         return self.space.per_novel(rows[list(voices.values())])
 
-    def _mine(self, budget: int, scale: Scale) -> Iterator[Candidate]:
+    def _mine(self, seeds: int, scale: Scale) -> Iterator[Candidate]:
         graph = self._graph
-        for clique in cliques.mine(graph, budget):
+        for clique in cliques.mine(graph, seeds):
             if candidate := candidates.grow(graph, self._centres, clique, scale):
-                graph.nodes["promise"][candidate.members] = 0
-                if screens.asks_for_nothing(graph, candidate.members):
-                    graph.nodes["hope"][candidate.members] = 0  # or turns would use up the budget
-                else:
+                graph.nodes["priority"][candidate.members] = 0
+                if candidate.is_crowd or not screens.has_no_topic(graph, candidate.members):
                     yield candidate
+                else:
+                    graph.nodes["p_new"][candidate.members] = 0  # or it would use up the budget
 
     def _weigh(self, candidate: Candidate) -> Floats:
         return self._judge.weigh(candidate, self._examiner.examine(candidate))
 
-    def _rejudge(self, new: Indices, lane: Lane) -> Iterator[Event]:
+    def _rejudge(self, new: Indices, scale: Scale, lane: Lane) -> Iterator[Event]:
         centres, growth = self._centres, self.space.ledger["wordings_since_judged"]
         growth += self.space.per_novel(new)
         due = growth >= np.maximum(4, REJUDGED_AT * centres.counts[centres.known :])
@@ -143,6 +162,7 @@ class Engine:
             older, younger = sorted((intent - centres.known, rival - centres.known))
             if not (self.intents[older].status.is_open and self.intents[younger].status.is_open):
                 continue
+            self._examiner.survey(scale)
             candidate = candidates.reconsider(self._graph, centres, intent)
             if candidate and self._judge.is_repeat(self._weigh(candidate)):
                 yield self.intents.merge(older, younger, lane)
@@ -156,12 +176,10 @@ class Engine:
         # One dominant topic must not shrink the scale until its own parts look like intents.
         return scale.with_background(max(1 - float(mean @ mean), 0.75 * scale.background))
 
-    def assignments(self, texts: Sequence[str], vectors: Vectors) -> list[Assignment]:
-        """Where these utterances belong now."""
-        found = zip(texts, assign(self.intents, vectors, self.scale().floor), strict=True)
+    def assignments(self, arrivals: Sequence[Arrival], vectors: Vectors) -> list[Assignment]:
+        """Where these utterances belong now. They have been through the gate, and placed."""
+        found = assign(self.intents, self.bundle, self.scale(), arrivals, vectors)
         return [
-            NOWHERE
-            if self._ignores(text) or (given.status == "novel" and is_turn(wording(text)))
-            else given
-            for text, given in found
+            NOWHERE if arrival.text and self._ignores(arrival.text) else given
+            for arrival, given in zip(arrivals, found, strict=True)
         ]

@@ -5,6 +5,7 @@ import numpy as np
 from graphire_stream.discovery.nodes import NO_EDGE
 from graphire_stream.discovery.space import Space
 from graphire_stream.model.arrays import in_parts
+from graphire_stream.model.gate import UNSURE
 from graphire_stream.model.scale import Scale
 
 CAPACITY, SURVIVING = 49_152, 5 / 8
@@ -30,7 +31,7 @@ def make_room(space: Space, scale: Scale, capacity: int) -> None:
         return
     nodes, rows = graph.nodes, np.arange(len(graph))
     fits = np.concatenate([centres.fit(part) for part in in_parts(rows)])
-    stray = (fits < scale.reach) & ~nodes["turn"]
+    stray = (fits < scale.reach) & (nodes["request"] >= UNSURE)
     nearest = nodes["edges"][:, 0]
     linked = np.flatnonzero(stray & (nearest != NO_EDGE) & stray[nearest])
     cosines = np.einsum("ni,ni->n", graph.vectors[linked], graph.vectors[nearest[linked]])
@@ -52,7 +53,9 @@ def make_room(space: Space, scale: Scale, capacity: int) -> None:
 def expire(space: Space, position: int) -> None:
     """Drop the nodes not heard since this position, but for the novel intents' examples."""
     gone = space.graph.nodes["last"] < position
-    examples = (example.text for dossier in space.dossiers for example in dossier.intent.examples)
+    examples = {example.text for dossier in space.dossiers for example in dossier.intent.examples}
+    space.conversations.expire(position)
+    space.graph.drop_repeats(lambda each: each.position < position and each.text not in examples)
     gone[space.graph.find(examples)] = False
     if gone.any():
         space.drop(gone, still_counted=True)

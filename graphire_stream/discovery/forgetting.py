@@ -7,6 +7,7 @@ import numpy as np
 
 from graphire_stream.contracts.events import NovelIntent
 from graphire_stream.discovery import wording
+from graphire_stream.discovery.arrivals import ANYONE
 from graphire_stream.discovery.intents import NovelIntents
 
 FORGOTTEN = "[forgotten]"
@@ -17,14 +18,20 @@ def forget(intents: NovelIntents, user: int) -> set[str]:
     space = intents.space
     for pending in space.pending:
         pending[:] = [(arrival, vector) for arrival, vector in pending if arrival.user != user]
-    nodes = space.graph.nodes
+    graph, nodes = space.graph, space.graph.nodes
     theirs = nodes["user"] == user
+    texts = {graph.quotes[row][1] for row in np.flatnonzero(theirs).tolist()}
+    texts |= {r.text for repeats in graph.repeats.values() for r in repeats if r.user == user}
+    texts &= {text for dossier in space.dossiers for text in dossier.quoted}
+    nodes["latest_users"][nodes["latest_users"] == user] = ANYONE
+    graph.drop_repeats(lambda repeat: repeat.user == user)
+    space.conversations.open.pop(user, None)
     repeated = np.flatnonzero(theirs & nodes["shared"])
     space.ledger["retired"] += space.per_novel(repeated, nodes["count"][repeated] - 1)
     space.drop(theirs, still_counted=False)
-    space.graph.repartition()  # A small cell's centroid could give a forgotten vector away.
+    graph.repartition()  # A small cell's centroid could give a forgotten vector away.
 
-    texts = {text for d in space.dossiers for text, who in d.quoted.items() if who == user}
+    texts |= {text for d in space.dossiers for text, who in d.quoted.items() if who == user}
     for number, dossier in enumerate(space.dossiers):
         quoted = {text: who for text, who in dossier.quoted.items() if text not in texts}
         intents.revise(number, intent=without(dossier.intent, texts), quoted=quoted)

@@ -1,12 +1,14 @@
 """The utterance graph: one node for each wording, linked to its likeliest older neighbours."""
 
-from collections.abc import Iterable, Sequence
-from typing import Self
+from collections.abc import Callable, Iterable, Sequence
+from itertools import filterfalse
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from graphire_stream.discovery import wording
 from graphire_stream.discovery.arrivals import Arrival
+from graphire_stream.discovery.journal import Journalled
 from graphire_stream.discovery.neighbours import (
     FIRST_PARTITION,
     NeighbourIndex,
@@ -25,6 +27,22 @@ Quote = tuple[str, str]
 """The id and the text of a node's first utterance."""
 
 
+REPEATS = 4
+
+
+class Repeat(NamedTuple):
+    """A node's wording, or a variant of it, from another user than its first."""
+
+    id: str
+    text: str
+    user: int
+    position: int
+
+
+Repeats = Journalled[tuple[Repeat, ...]]
+"""By the position of their node's first utterance."""
+
+
 class Graph:
     """A node's number is its place in the order of arrival.
 
@@ -32,16 +50,21 @@ class Graph:
     """
 
     def __init__(
-        self, rows: Rows, vectors: Vectors, quotes: list[Quote], centroids: Vectors
+        self,
+        rows: Rows,
+        vectors: Vectors,
+        quotes: list[Quote],
+        repeats: Repeats,
+        centroids: Vectors,
     ) -> None:
-        self.generation, self._vectors = 0, Column(vectors)
+        self.generation, self._vectors, self.repeats = 0, Column(vectors), repeats
         self._fill(rows, quotes, [wording.wording(text) for _, text in quotes])
         self.index = NeighbourIndex(centroids, vectors, self.nodes["cell"])
 
     @classmethod
     def empty(cls, dimension: int) -> Self:
         vectors = np.empty((0, dimension), np.float32)
-        return cls(np.empty(0, NODE), vectors, [], partition(vectors))
+        return cls(np.empty(0, NODE), vectors, [], Journalled(), partition(vectors))
 
     def __len__(self) -> int:
         return len(self.quotes)
@@ -57,8 +80,8 @@ class Graph:
         position: int,
         pair_head: PairHead,
         alike: float,
-    ) -> Indices:
-        """Take in one step's arrivals, and return the node of each.
+    ) -> tuple[Indices, Indices]:
+        """Take in one step's arrivals. Return the node of each, and those whose users have grown.
 
         A wording that the graph has already, or a variant of one, only raises that node's count.
         Added words may change the meaning, so a variant's cosine must also reach `alike`.
@@ -86,13 +109,34 @@ class Graph:
 
         node_of = dict(zip(unseen, final[start:-1].tolist(), strict=True))
         rows = np.array([node_of.get(text, self._node_of.get(text)) for text in wordings], np.int64)
-        self._count(rows, arrivals, position)
-        return rows
+        touched = np.unique(rows)
+        users = self.nodes["users"][touched]
+        for place in self.nodes.count(rows, arrivals, position):
+            self._keep_repeat(rows[place], arrivals[place], position + place)
+        return rows, touched[_level(self.nodes["users"][touched]) > _level(users)]
 
     def find(self, texts: Iterable[str]) -> list[int]:
         """The nodes of those texts whose wording the graph has."""
         rows = (self._node_of.get(wording.wording(text)) for text in texts)
         return [row for row in rows if row is not None]
+
+    def examples(self, rows: Indices, count: int) -> list[tuple[str, str, int]]:
+        """The id, text and user of each node's first utterance, and then, to make up `count`,
+        of their repeats. Repeats that differ from the others come first.
+        """
+        users, firsts = self.nodes["user"][rows].tolist(), self.nodes["first"][rows].tolist()
+        examples = [(*self.quotes[row], user) for row, user in zip(rows, users, strict=True)]
+        spare = [repeat[:3] for first in firsts for repeat in self.repeats.get(first, ())]
+        while spare and len(examples) < count:
+            shown = [text for _, text, _ in examples]
+            examples.append(min(spare, key=lambda repeat: shown.count(repeat[1])))
+            spare.remove(examples[-1])
+        return examples
+
+    def drop_repeats(self, is_gone: Callable[[Repeat], bool]) -> None:
+        for first, repeats in list(self.repeats.items()):
+            if any(map(is_gone, repeats)):
+                self.repeats[first] = tuple(filterfalse(is_gone, repeats))
 
     def keep(self, kept: Mask) -> None:
         """Drop every other node, with the edges to it. The rest stay in their cells."""
@@ -101,6 +145,8 @@ class Graph:
             rows["edges"]
         ]
         quotes, wordings = [self.quotes[i] for i in places], [self.wordings[i] for i in places]
+        for first in self.nodes["first"][~kept].tolist():
+            self.repeats.pop(first, None)
         self._vectors.keep(kept)
         self._fill(rows, quotes, wordings)
         self.index = NeighbourIndex(self.index.centroids, self.vectors, self.nodes["cell"])
@@ -115,7 +161,7 @@ class Graph:
         """The same nodes, with another encoder's vectors."""
         rows, centroids = self.nodes.rows(), partition(vectors)
         rows["cell"] = cells_of(vectors, centroids)
-        return type(self)(rows, vectors, self.quotes, centroids)
+        return type(self)(rows, vectors, self.quotes, self.repeats, centroids)
 
     def _older_neighbours(self, vectors: Vectors) -> Neighbours:
         """Search the index, and the earlier of these vectors, as if they came one by one."""
@@ -149,12 +195,11 @@ class Graph:
                 originals[suspect] = other if other < start else originals[other - start]
         return originals
 
-    def _count(self, rows: Indices, arrivals: Sequence[Arrival], position: int) -> None:
-        nodes = self.nodes
-        np.add.at(nodes["count"], rows, 1)
-        np.maximum.at(nodes["last"], rows, position + np.arange(len(rows)))
-        np.minimum.at(nodes["time"], rows, np.array([a.time for a in arrivals], np.float64))
-        nodes["shared"][rows[nodes["user"][rows] != [arrival.user for arrival in arrivals]]] = True
+    def _keep_repeat(self, row: int, arrival: Arrival, position: int) -> None:
+        """Keep what a node's next few users said, since an alert on a crowd quotes five."""
+        first = int(self.nodes["first"][row])
+        if position != first and len(kept := self.repeats.get(first, ())) < REPEATS:
+            self.repeats[first] = (*kept, Repeat(arrival.id, arrival.text, arrival.user, position))
 
     def _append(
         self, rows: Rows, vectors: Vectors, arrivals: list[Arrival], wordings: list[str]
@@ -173,3 +218,8 @@ class Graph:
         self.generation += 1
         self.nodes, self.quotes, self.wordings = Nodes(rows), quotes, wordings
         self._node_of = {text: row for row, text in enumerate(wordings)}
+
+
+def _level(users: Indices) -> Indices:
+    """One more each time that the users have grown by about a half."""
+    return (2 * np.log2(np.maximum(users, 1))).astype(np.int64)

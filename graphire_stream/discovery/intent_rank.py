@@ -8,10 +8,14 @@ import numpy as np
 
 from graphire_stream.discovery import wording
 from graphire_stream.discovery.graph import Graph
+from graphire_stream.discovery.nodes import OPENING
 from graphire_stream.model.arrays import Floats, Indices
 from graphire_stream.model.pair_head import PairHead
 
 ITERATIONS = 20
+FOLLOWING = 0.5
+"""A later turn's weight, to which opening a conversation adds one. It often leans on the others."""
+
 KEYWORDS = 5
 BACKGROUND_NODES = 1024
 ROOT_CHARS = 4
@@ -35,9 +39,15 @@ def intent_rank(weights: Floats) -> Floats:
 
 
 def rank(graph: Graph, rows: Indices, pair_head: PairHead) -> Indices:
-    """Order nodes by IntentRank, best first, with the pair head's probabilities as weights."""
+    """Order nodes by IntentRank, best first, with the pair head's probabilities as weights.
+
+    Each is discounted by the chance that either of its two nodes is no request by itself.
+    """
     vectors = graph.vectors[rows]
     weights = pair_head((vectors @ vectors.T).astype(np.float64))
+    nodes, placed = graph.nodes, graph.nodes["placed"][rows]
+    opening = np.where(placed, nodes["places"][rows, OPENING] / np.maximum(placed, 1), 1)
+    weights *= np.outer(*[nodes["request"][rows] ** 2 * (FOLLOWING + opening)] * 2)
     np.fill_diagonal(weights, 0)
     return rows[np.argsort(-intent_rank(weights), kind="stable")]
 

@@ -23,7 +23,9 @@ from graphire_stream.discovery.space import LEDGER, Dossier, Lane, Moment, Space
 from graphire_stream.model.arrays import Indices, unit
 from graphire_stream.model.pair_head import PairHead
 
-EXAMPLES = 7
+FIRST_EXAMPLES, EXAMPLES = 5, 7
+"""An alert quotes fewer than later events do, since a young intent has few sure members."""
+
 RANKED = 48
 """The most central members, among which IntentRank chooses."""
 
@@ -143,7 +145,7 @@ class NovelIntents:
             faded = (live if live["history_span"] else history)["faded"]
             changes["status"] = Status.FADED if faded else Status.ACTIVE
         core = self.core(number) if core is None else core
-        if len(core) >= MIN_WORDINGS:
+        if np.clip(nodes["users"][core], 1, None).sum() >= MIN_WORDINGS:
             changes |= self._portrait(number, core)
             changes["first_seen"] = min(stored.first_seen, _datetime(nodes["time"][core].min()))
         return stored.model_copy(update=changes)
@@ -151,8 +153,13 @@ class NovelIntents:
     def refresh(self, number: int, core: Indices | None = None) -> list[int]:
         """Rank an intent's members again and keep the result. Return its examples' nodes."""
         intent, graph = self.current(number, core), self._graph
-        rows = graph.find(example.text for example in intent.examples)
-        quoted = {graph.quotes[row][1]: int(graph.nodes["user"][row]) for row in rows}
+        texts = [example.text for example in intent.examples]
+        rows = graph.find(texts)
+        quoted = {
+            text: user
+            for _, text, user in graph.examples(np.array(rows, int), REMEMBERED)
+            if text in texts
+        }
         quoted |= self.space.dossiers[number].quoted
         self.revise(number, intent=intent, quoted=dict(islice(quoted.items(), REMEMBERED)))
         return rows
@@ -176,10 +183,12 @@ class NovelIntents:
 
     def _portrait(self, number: int, core: Indices) -> dict[str, Any]:
         ranked = rank(self._graph, core[:RANKED], self._pair_head)
-        quotes = [self._graph.quotes[row] for row in ranked[:EXAMPLES].tolist()]
+        is_first = number == len(self.space.dossiers) or not self[number].revision
+        best = ranked[: FIRST_EXAMPLES if is_first else EXAMPLES]
+        quotes = self._graph.examples(best, FIRST_EXAMPLES)
         return {
             "label": quotes[0][1],
-            "examples": [Example(id=key, text=text) for key, text in quotes],
+            "examples": [Example(id=key, text=text) for key, text, _ in quotes],
             "keywords": keywords(self._graph, ranked),
             "nearest_known": next(iter(self.nearest_known(number, 1)), None),
         }

@@ -6,20 +6,23 @@ import numpy as np
 
 from graphire_stream.discovery import screens
 from graphire_stream.discovery.candidates import Candidate
-from graphire_stream.discovery.evidence.measures import Evidence
+from graphire_stream.discovery.evidence.measures import Evidence, mean
 from graphire_stream.discovery.space import Space
 from graphire_stream.model.arrays import Floats
 from graphire_stream.model.bundle import Bundle
 from graphire_stream.model.novelty import Verdict
 
-UNTUNED_BAR, TUNED_BAR, BAR_RANGE = 0.9, 1.25, 5.0
+UNTUNED_BAR, TUNED_BAR, BAR_RANGE = 1.25, 1.5, 5.0
 """The log-odds that an alert needs at sensitivity 0.5, and how far they move from 0 to 1."""
 
-USUAL_SIZE, RIPE_SIZE, PATIENCE = 12, 20, 1.5
+USUAL_SIZE, RIPE_SIZE, PATIENCE = 12, 30, 1.5
 """A small candidate must be surer, since waiting will tell. Past ripeness it will not."""
 
 YOUNG_STREAM, CAUTION, MOST_CAUTION = 15_000, 0.7, 1.5
 """The same known traffic is looked at again and again, so a long stream needs surer alerts."""
+
+SPLIT_CAUTION = 2.5
+"""More log-odds for a candidate that is taken wholly from an announced intent."""
 
 MERGE_BAR = 0.5
 
@@ -39,12 +42,22 @@ class Judge:
         """The probability of each verdict."""
         return self._model(np.array([evidence.get(name, nan) for name in self._model.features]))
 
-    def is_new(self, candidate: Candidate, verdicts: Floats, space: Space) -> bool:
-        bar = self._bar + PATIENCE * log(USUAL_SIZE / min(len(candidate.members), RIPE_SIZE))
-        bar += min(CAUTION * log(max(1, space.position / YOUNG_STREAM)), MOST_CAUTION)
-        return bool(verdicts[Verdict.NEW] >= 1 / (1 + exp(-bar))) and not (
+    def is_new(self, candidate: Candidate, p_new: float, space: Space) -> bool:
+        if p_new < 1 / (1 + exp(-self._bar_for(candidate, space))):
+            return False
+        return candidate.is_crowd or not (
             screens.is_one_sentence(space.graph, candidate.members)
             or screens.echoes_other_traffic(space.graph, candidate.members)
+        )
+
+    def _bar_for(self, candidate: Candidate, space: Space) -> float:
+        size = min(max(len(candidate.members), candidate.users), RIPE_SIZE)
+        announced = space.graph.nodes["intent"][candidate.members] >= space.centres.known
+        return (
+            self._bar
+            + PATIENCE * log(USUAL_SIZE / size)
+            + min(CAUTION * log(max(1, space.position / YOUNG_STREAM)), MOST_CAUTION)
+            + SPLIT_CAUTION * mean(announced)
         )
 
     def is_repeat(self, verdicts: Floats) -> bool:
@@ -52,7 +65,7 @@ class Judge:
         return bool(verdicts[Verdict.ANNOUNCED] >= MERGE_BAR)
 
 
-def confidence(verdicts: Floats) -> float:
-    """The share of alerts with such verdicts that prove right."""
-    new = min(float(verdicts[Verdict.NEW]), 0.995)
+def confidence(p_new: float) -> float:
+    """The share of alerts with this probability that prove right."""
+    new = min(p_new, 0.995)
     return 1 / (1 + exp(-LIFT - SLOPE * log(new / (1 - new))))

@@ -1,4 +1,4 @@
-"""Traffic that is no intent however much of it there is: payloads, dialogue turns, key mashing."""
+"""Traffic that is no intent however much of it there is: payloads, bare answers, key mashing."""
 
 import re
 from collections import Counter
@@ -29,7 +29,7 @@ SHARED_WORDS = 0.15
 """The least share of a group's words that recur in it."""
 
 TOPIC_SHARE = 0.4
-"""A word that is no part of a turn is a group's topic if this share of its members use it."""
+"""A content word is a group's topic if this share of its members use it."""
 
 
 def ignore_rules(patterns: Sequence[str]) -> Callable[[str], bool]:
@@ -39,20 +39,19 @@ def ignore_rules(patterns: Sequence[str]) -> Callable[[str], bool]:
     return lambda text: any(rule.search(text) for rule in rules)
 
 
-def asks_for_nothing(graph: Graph, members: Indices) -> bool:
-    """Whether a group is turns ("yes please"), bare slot answers ("Lisbon") or keyboard noise."""
-    texts = [set(graph.wordings[row].split()) for row in members[:SAMPLE].tolist()]
+def has_no_topic(graph: Graph, members: Indices) -> bool:
+    """Whether a group is keyboard noise, or bare slot answers such as "Lisbon" and "in Oslo"."""
+    wordings = [graph.wordings[row] for row in members[:SAMPLE].tolist()]
+    texts = [set(text.split()) for text in wordings]
     uses = Counter(stem for words in texts for stem in {w[: wording.STEM_CHARS] for w in words})
     if sum(count for count in uses.values() if count > 1) < SHARED_WORDS * uses.total():
         return True
-    content = [words - wording.FUNCTION_WORDS for words in texts]
-    topical = [words - wording.TURN_WORDS for words in content]
-    topics = Counter(stem for words in topical for stem in {w[: wording.STEM_CHARS] for w in words})
-    # Even the tersest requests ("refund", "want refund") have a topic in common.
-    if max(topics.values(), default=0) >= max(3, TOPIC_SHARE * len(texts)):
+    if median(map(len, texts)) > TERSE_WORDS:
         return False
-    terse = sorted(map(len, texts))[len(texts) // 2] <= TERSE_WORDS
-    return terse or 2 * sum(map(len, topical)) < sum(map(len, content))
+    # Even the tersest requests ("refund", "want refund") have a topic in common.
+    content = map(wording.content_words, wordings)
+    topics = Counter(stem for words in content for stem in {w[: wording.STEM_CHARS] for w in words})
+    return max(topics.values(), default=0) < max(3, TOPIC_SHARE * len(texts))
 
 
 def is_one_sentence(graph: Graph, members: Indices) -> bool:

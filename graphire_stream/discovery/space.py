@@ -12,8 +12,10 @@ from pydantic import BaseModel, ConfigDict
 from graphire_stream.contracts.events import EventType, NovelIntent, Status
 from graphire_stream.discovery.activity import ACTIVITY
 from graphire_stream.discovery.arrivals import Arrival
+from graphire_stream.discovery.budget import Budget
 from graphire_stream.discovery.centres import Centres
 from graphire_stream.discovery.clock import Clock
+from graphire_stream.discovery.conversations import Conversations
 from graphire_stream.discovery.graph import Graph
 from graphire_stream.discovery.nodes import UNASSIGNED
 from graphire_stream.discovery.trends import TREND
@@ -89,6 +91,10 @@ class Space:
     clocks: list[Clock] = field(default_factory=lambda: [Clock() for _ in Lane])
     pending: list[list[tuple[Arrival, Vectors]]] = field(default_factory=lambda: [[] for _ in Lane])
     """Each lane's arrivals that do not yet fill a step."""
+    conversations: Conversations = field(default_factory=Conversations)
+    budget: Budget = field(default_factory=Budget)
+    chatter: int = 0
+    """Turns that the gate has stopped."""
 
     @classmethod
     def empty(cls, name: str, known: KnownIntents) -> Self:
@@ -97,7 +103,7 @@ class Space:
 
     @property
     def position(self) -> int:
-        """Utterances so far, in both lanes."""
+        """Utterances so far, in both lanes, less chatter."""
         return sum(clock.position for clock in self.clocks)
 
     def per_novel(self, rows: Indices | slice, weights: Indices | None = None) -> Indices:

@@ -1,7 +1,6 @@
-"""The words of an utterance: what makes two of them one wording, and what makes one a mere turn.
+"""The words of an utterance: what makes two of them one wording.
 
-The word lists are English, with the commonest German, French and Spanish turns. Everything that
-does not consult them works in any script.
+The word lists are mostly English. Everything that does not consult them works in any script.
 """
 
 import re
@@ -16,6 +15,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from graphire_stream.model.arrays import Mask
+from graphire_stream.model.phrases import WORD
 
 STEMS = 16
 """How many of an utterance's distinct stems the graph keeps."""
@@ -33,9 +33,10 @@ MAX_PADDING = 24
 
 MAX_WORDING_CHARS = 400
 
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])+")
-_HAS_DIGIT = re.compile(r"\d").search
+_WORD = re.compile(WORD)
+_DIGITS = re.compile(r"\d+")
+_NAME_WITH_DIGITS = re.compile(r"[a-z]+\d{1,3}|\d{1,3}(?!(?:st|nd|rd|th|[ap]m|kg|ml|x)$)[a-z]+")
+"""Such as W2, 5G and 401k. Codes, amounts, times and ordinals are values."""
 
 NUMBER_WORDS = frozenset(
     """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
@@ -49,20 +50,18 @@ FILLERS = frozenset(
     gracias""".split()
 )
 
-TURN_WORDS = FILLERS | frozenset(
-    """0 yes yep yup ya yea no nope nah not sure right alright correct exactly indeed absolutely
-    definitely certainly course fine good great perfect nice cool awesome excellent wonderful
-    sounds sound seems works work suits thank appreciate appreciated lot much very really bye
-    goodbye later all everything nothing else more enough now ahead go proceed continue confirm
-    helpful helping helped appreciation welcome
-    anything possible prefer instead make interesting ideal suit terrific super okey alrighty
-    confirmed maybe wrong sorry got need needed want like help assistance next last
-    monday tuesday wednesday thursday friday saturday sunday today tomorrow tonight yesterday
-    january february march april may june july august september october november december
-    morning afternoon evening night noon week month days oclock pm half past quarter first second
-    third people person persons dollars email number
-    ja nein genau gut klar tschüss hallo oui non daccord bonjour si sí vale hola adiós""".split()
+_NEGATION = re.compile(
+    r"\b(?:no|not|never|cannot|(?:do|did|does|ca|wo|is|was|are|should|have|has|could)nt"
+    r"|nicht|kein\w*|pas|non)\b"
 )
+
+UNDO = "undo"
+_UNDOING = re.compile(
+    r"\b(?:undo|re(?:vers|vert|stor|instat|activat)\w*|no longer|never asked|should(?: not|nt)"
+    r"|did(?: not|nt) (?:want|mean)"
+    r"|do(?: not|nt) (?!know|think|understand|remember|recall|recogni|see|have|get|like|work))"
+)
+"""Words that take a request back, as "can't" and "don't know" do not."""
 
 FUNCTION_WORDS = frozenset(
     """a an the i im id ill ive me my we us our you your youre youve it its that thats thatll this
@@ -80,11 +79,13 @@ def wording(text: str) -> str:
 @lru_cache(1 << 16)
 def _words_in(token: str) -> tuple[str, ...]:
     found = _WORD.findall(token.casefold().replace("'", "").replace("\u2019", ""))
-    return tuple(
-        NUMBER if word in NUMBER_WORDS or _HAS_DIGIT(word) else word
-        for word in found
-        if word not in FILLERS
-    )
+    may_name = "#" not in token and len(_DIGITS.findall(token)) == 1
+
+    def is_value(word: str) -> bool:
+        is_name = may_name and _NAME_WITH_DIGITS.fullmatch(word)
+        return word in NUMBER_WORDS or bool(_DIGITS.search(word) and not is_name)
+
+    return tuple(NUMBER if is_value(word) else word for word in found if word not in FILLERS)
 
 
 def are_variants(first: Sequence[str], second: Sequence[str]) -> Mask:
@@ -102,12 +103,27 @@ def are_variants(first: Sequence[str], second: Sequence[str]) -> Mask:
         found = fuzz.partial_ratio_alignment(core, whole)
         within = whole[found.dest_start : found.dest_end] if found else ""
         variants[pair] = OSA.distance(core, within) <= typos[pair] + (typos[pair] > 0)
+    for pair in np.flatnonzero(variants).tolist():
+        variants[pair] = is_negated(first[pair]) == is_negated(second[pair])
     return variants
 
 
+def content_words(text: str) -> list[str]:
+    return [word for word in text.split() if word not in FUNCTION_WORDS and word != NUMBER]
+
+
+def is_negated(text: str) -> bool:
+    """Whether a wording has a "not", which an encoder all but overlooks."""
+    return _NEGATION.search(text) is not None
+
+
 def stems(wordings: Sequence[str]) -> NDArray[np.uint16]:
-    """Hash each wording's distinct stems into a row. Zero pads a row and is no stem."""
-    found = [list(dict.fromkeys(map(stem, text.split())))[:STEMS] for text in wordings]
+    """Hash each wording's distinct stems into a row. Zero pads a row and is no stem.
+
+    The first stem of a wording that takes something back is that of "undo".
+    """
+    words = ([UNDO] * bool(_UNDOING.search(text)) + text.split() for text in wordings)
+    found = [list(dict.fromkeys(map(stem, each)))[:STEMS] for each in words]
     rows = np.zeros((len(found), STEMS), np.uint16)
     filled = np.arange(STEMS) < np.fromiter(map(len, found), int)[:, None]
     rows[filled] = np.fromiter(chain.from_iterable(found), np.uint16)
@@ -124,9 +140,3 @@ def stem_shares(rows: NDArray[np.uint16]) -> NDArray[np.float32]:
     counts = np.bincount(rows.ravel(), minlength=STEM_BINS).astype(np.float32)
     counts[0] = 0
     return counts / np.float32(max(1, len(rows)))
-
-
-def is_turn(text: str) -> bool:
-    """Whether a wording asks for nothing: "yes that works", "tomorrow at 0"."""
-    words = set(text.split()) - FUNCTION_WORDS
-    return words <= TURN_WORDS and (bool(words) or text.count(" ") < 2)

@@ -78,14 +78,13 @@ def engine_groups(test: KnownIntents, bundle: Bundle, seed: int, sensitivity: fl
     """Stream the utterances in random order. Only the novel intents count as groups."""
     order = np.random.default_rng(seed).permutation(len(test.texts))
     traffic = [Line(test.texts[n], test.names[test.labels[n]], "novel") for n in order]
-    engine, _ = Episode(bundle, traffic, test.vectors[order]).play(Judge(bundle, sensitivity))
+    episode = Episode(bundle, traffic, test.vectors[order])
+    engine, _ = episode.play(Judge(bundle, sensitivity))
     numbers = {intent.intent_id: number for number, intent in enumerate(engine.intents)}
-    return np.array(
-        [
-            numbers.get(given.intent, NO_GROUP)
-            for given in engine.assignments(test.texts, test.vectors)
-        ]
+    groups = np.array(
+        [numbers.get(given.intent, NO_GROUP) for given in episode.assignments(engine)]
     )
+    return groups[np.argsort(order)]
 
 
 def score_groups(labels: Indices, groups: Indices, minimum: int) -> dict[str, float | None]:

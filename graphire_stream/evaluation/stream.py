@@ -5,12 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
+from typing import get_args
 
 from scipy.optimize import linear_sum_assignment
 from sklearn import metrics
 
 from graphire_stream.contracts.errors import InputError
-from graphire_stream.contracts.events import EventType
+from graphire_stream.contracts.events import Event, EventType
 from graphire_stream.discovery.assignment import Assignment
 from graphire_stream.discovery.judge import Judge
 from graphire_stream.training.episodes import SPACING, START, Episode
@@ -45,16 +46,21 @@ def evaluate_seed(
 
 def evaluate_stream(episode: Episode, sensitivity: float = 0.5) -> Figures:
     engine, events = episode.play(Judge(episode.bundle, sensitivity))
-    alerts = [
+    figures = score_alerts(alerts_among(events), episode.traffic)
+    return figures | score_grouping(episode.assignments(engine), episode.traffic)
+
+
+def alerts_among(events: Iterable[Event]) -> list[Alert]:
+    """Of an episode, in which an utterance's id and time give its place."""
+    return [
         Alert(
             round((event.time.timestamp() - START) / SPACING),
-            [int(example.id) for example in event.data.examples],
+            [int(example.id.removeprefix("u")) for example in event.data.examples],
+            event.data.confidence,
         )
         for event in events
         if event.type == EventType.DISCOVERED
     ]
-    assignments = engine.assignments([line.text for line in episode.traffic], episode.vectors)
-    return score_alerts(alerts, episode.traffic) | score_grouping(assignments, episode.traffic)
 
 
 def means(results: Sequence[Figures]) -> Figures:
@@ -96,7 +102,7 @@ def score_alerts(alerts: Iterable[Alert], traffic: Sequence[Line]) -> Figures:
         "median_delay": median(delays.values()) if delays else None,
         "false_per_10k": (judged - hits) / len(traffic) * 10_000,
         "novel_intents": len(positions),
-        **{outcome: outcomes[outcome] for outcome in ("hit", "repeat", "known", "junk", "noise")},
+        **{outcome: outcomes[outcome] for outcome in get_args(Outcome)},
     }
 
 
@@ -104,6 +110,7 @@ def score_grouping(assignments: Sequence[Assignment], traffic: Sequence[Line]) -
     """Score the final grouping of the novel utterances, and of the known and novel together.
 
     An utterance is a group of its own when it is unassigned, or novel yet given to a known intent.
+    `member_precision` is the share of the judged rows called novel that are novel requests.
     """
     figures: Figures = {}
     for name, kinds in (("novel", {"novel"}), ("all", {"novel", "known"})):
@@ -116,7 +123,12 @@ def score_grouping(assignments: Sequence[Assignment], traffic: Sequence[Line]) -
             truth, groups = zip(*pairs, strict=True)
             figures[f"{name}_acc"] = matched_accuracy(truth, groups)
             figures[f"{name}_ari"] = metrics.adjusted_rand_score(truth, groups)
-    return figures
+    members = [
+        line.kind == "novel"
+        for line, given in zip(traffic, assignments, strict=True)
+        if given.status == "novel" and line.kind != "noise"
+    ]
+    return figures | {"member_precision": fmean(members) if members else None}
 
 
 def matched_accuracy(truth: Sequence[object], groups: Sequence[object]) -> float:

@@ -1,4 +1,4 @@
-"""Rows that could not be read. They are counted and reported, never dropped in silence."""
+"""Rows that gave no utterance. They are counted and reported, never dropped in silence."""
 
 from dataclasses import dataclass, field
 
@@ -10,6 +10,8 @@ class Problems:
     count: int = 0
     first: list[str] = field(default_factory=list)
     """Where the first few are and what is wrong with them."""
+    agent_turns: int = 0
+    """Rows that were read, and were the assistant's. They are no part of `count`."""
 
     def add(self, place: str, reason: Exception | str) -> None:
         self.count += 1

@@ -26,6 +26,9 @@ _MARKDOWN = re.compile(r"([\\`*_\[\]<>|#&~!])")
 
 class Report(BaseModel):
     utterances: int
+    chatter: int
+    """Of those, the new ones that asked for nothing, and so were not mined."""
+    agent_turns: int
     duplicates: int
     bad_rows: int
     first_bad_rows: list[str]
@@ -47,7 +50,8 @@ class Report(BaseModel):
         found = sum(map(len, self.intents.values()))
         return (
             f"Novel intents: {found:,}. Utterances read: {self.utterances:,}. "
-            f"Duplicates skipped: {self.duplicates:,}. Bad rows: {self.bad_rows:,}."
+            f"Duplicates skipped: {self.duplicates:,}. Bad rows: {self.bad_rows:,}. "
+            f"Chatter: {self.chatter:,}. Agent's turns: {self.agent_turns:,}."
         )
 
     def _markdown(self) -> str:

@@ -18,6 +18,14 @@ Addressed = tuple[str, Arrival]
 """An arrival and the name of its space."""
 
 
+_INSERT = f"insert into traffic values ({', '.join('?' * (3 + len(Arrival._fields)))})"  # noqa: S608
+_LABELLED = """
+    select id, intent, status
+    from (select id, rowid as row, row_number() over (order by at, tie, rowid) as n from traffic)
+    join labels on labels.rowid = n order by row
+"""
+
+
 class Traffic:
     """Sources are read to their end first, so a fault in one is found before any state changes."""
 
@@ -37,15 +45,23 @@ class Traffic:
 
     def add(self, source: Iterable[Addressed]) -> None:
         with _room_explained():
-            self._spool.executemany(
-                "insert into traffic values (?,?,?,?,?,?,?,?,?)", self._rows(source)
-            )
+            self._spool.executemany(_INSERT, self._rows(source))
 
     def in_time_order(self, size: int) -> Iterator[list[Addressed]]:
         return self._chunks("select * from traffic order by at, tie, rowid", size)
 
     def as_read(self, size: int) -> Iterator[list[Addressed]]:
         return self._chunks("select * from traffic order by rowid", size)
+
+    def labelled(
+        self, labels: Iterable[Iterable[tuple[str, str]]]
+    ) -> Iterator[tuple[str, str, str]]:
+        """Take two labels for each row, in chunks in time order. Give them with its id, as read."""
+        with _room_explained():
+            self._spool.execute("create table labels (intent, status)")
+            for chunk in labels:
+                self._spool.executemany("insert into labels values (?, ?)", chunk)
+            yield from self._spool.execute(_LABELLED)
 
     def _chunks(self, query: str, size: int) -> Iterator[list[Addressed]]:
         with _room_explained():
@@ -54,7 +70,10 @@ class Traffic:
             yield [(row[2], Arrival(*row[3:])) for row in chunk]
 
     def _rows(self, source: Iterable[Addressed]) -> Iterator[tuple[object, ...]]:
-        """A row without a time follows the one before it. Equal times are ordered by content."""
+        """A row without a time follows the one before it.
+
+        Equal times are ordered by content, but a conversation's turns stay in their order.
+        """
         order: tuple[float | None, str] = (None, "")
         for space, arrival in source:
             self.spaces.add(space)
@@ -64,7 +83,7 @@ class Traffic:
                     "If that is meant, raise --max-spaces."
                 )
             if arrival.time is not None:
-                order = (arrival.time, arrival.identity)
+                order = (arrival.time, str(arrival.conversation or arrival.identity))
             self.count += 1
             yield *order, space, *arrival
 
@@ -95,7 +114,9 @@ def read_file(path: Path, settings: Settings, problems: Problems) -> Iterator[Ad
             first_problem = first_problem or f"Line {number}: {error}"
             continue
         any_read = True
-        if utterance is not None:
+        if utterance is None:
+            problems.agent_turns += 1
+        else:
             arrival = clean(utterance, source, f"{path.name}:{number}", settings.hash_secret)
             if arrival.time is None or since <= arrival.time < until:
                 yield utterance.space, arrival

@@ -1,11 +1,13 @@
 """`graphire backfill`: send history to the workers, in event time and apart from live traffic."""
 
 import hashlib
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
 from kafka import OffsetAndMetadata, TopicPartition
 
+from graphire_stream.contracts.commands import Sweep
 from graphire_stream.contracts.errors import RecordError
 from graphire_stream.files.problems import Problems
 from graphire_stream.files.traffic import Addressed, Traffic
@@ -35,10 +37,12 @@ def read_topic(cluster: Cluster, problems: Problems) -> Iterator[Addressed]:
         for record in read_to(consumer, ends):  # To the end, since timestamps need not ascend.
             place = (record.topic, record.partition, record.offset)
             try:
-                if since <= max(0, record.timestamp) < until and (
-                    found := reader.read(place, record.timestamp / 1000, record.value)
-                ):
+                if not since <= max(0, record.timestamp) < until:
+                    continue
+                if found := reader.read(place, record.timestamp / 1000, record.value):
                     yield found
+                else:
+                    problems.agent_turns += 1
             except RecordError as error:
                 problems.add("{}[{}], offset {}".format(*place), error)
 
@@ -60,11 +64,21 @@ def send(cluster: Cluster, traffic: Traffic, on_sent: Callable[[int], None]) -> 
         for chunk in traffic.in_time_order(BATCH):
             done += len(chunk)
             if done > earlier:
+                ended = sorted(traffic.spaces) if done == traffic.count else []
                 sender.send(
                     Outgoing(topic, value, space.encode(), partition_of(space, partitions))
-                    for space, arrivals in by_space(chunk).items()
-                    for value in wire.encode(wire.unembedded(space, arrivals), [])
+                    for space, value in _messages(chunk, ended)
                 )
                 bookmark.commit({mark: OffsetAndMetadata(done % traffic.count)})
             on_sent(len(chunk))
     return earlier
+
+
+def _messages(chunk: list[Addressed], ended: list[str]) -> Iterator[tuple[str, bytes]]:
+    for space, arrivals in by_space(chunk).items():
+        yield from ((space, value) for value in wire.encode(wire.unembedded(space, arrivals), []))
+    for space in ended:
+        yield (
+            space,
+            wire.Envelope(space=space, time=time.time(), command=Sweep(backfill=True)).write(),
+        )

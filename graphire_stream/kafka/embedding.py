@@ -14,7 +14,7 @@ from graphire_stream.kafka import wire
 from graphire_stream.kafka.outlet import Outlet
 from graphire_stream.kafka.records import SourceReader
 from graphire_stream.pipeline.ahead import one_ahead
-from graphire_stream.pipeline.batch import Batch, by_space
+from graphire_stream.pipeline.batch import by_space
 from graphire_stream.pipeline.models import Models
 from graphire_stream.pipeline.monitor import Monitor
 
@@ -43,10 +43,12 @@ class Embedding:
                     if found := self._reader.read(place, message.timestamp, message.value):
                         self._admit(found[0])
                         addressed.append(found)
+                    else:
+                        self._monitor.agent_turns.inc()
                 except RecordError as error:
                     dead.append(DeadLetter.at(place, error))
         for space, arrivals in by_space(addressed).items():
-            self._forward(self._embed(space, arrivals, Lane.LIVE), messages)
+            self._outlet.to_discoverer(space, self._embed(space, arrivals, Lane.LIVE, messages))
         self._outlet.bury(dead)
         self._monitor.read(len(addressed), len(dead))
 
@@ -57,16 +59,22 @@ class Embedding:
             consumer.subscribe([topics.backfill])
             while not stopping.is_set():
                 for partition, records in consumer.poll(300, max_records=BACKFILL_POLL).items():
-                    batches = one_ahead(self._embed_history, records)
-                    for record, batch in zip(records, batches, strict=True):
-                        if batch:
-                            sent = self._forward(batch, [record])
-                            self._let_catch_up(admin, batch.space, sent, stopping)
+                    embedded = one_ahead(self._embed_history, records)
+                    for record, (space, values) in zip(records, embedded, strict=True):
+                        if values:
+                            sent = self._outlet.to_discoverer(space, values)
+                            self._let_catch_up(admin, space, sent, stopping)
                         consumer.commit({partition: OffsetAndMetadata(record.offset + 1)})
 
-    def _embed_history(self, record: Any) -> Batch | None:
+    def _embed_history(self, record: Any) -> tuple[str, list[bytes]]:
+        """The space, and the messages for its discoverer. A command is passed on as it is."""
         opened = self._outlet.open((record.topic, record.partition, record.offset), record.value)
-        return self._embed(opened[0].space, opened[0].arrivals, Lane.BACKFILL) if opened else None
+        if opened is None:
+            return "", []
+        space, arrivals = opened[0].space, opened[0].arrivals
+        if opened[0].command:
+            return space, [record.value]
+        return space, self._embed(space, arrivals, Lane.BACKFILL, [record])
 
     def _let_catch_up(self, admin: Any, space: str, sent: int, stopping: threading.Event) -> None:
         group, topic = self._cluster.topics.name("discoverers"), self._cluster.topics.embedded
@@ -76,13 +84,13 @@ class Embedding:
             if sent - read < BACKFILL_LEAD or stopping.wait(0.1):
                 return
 
-    def _embed(self, space: str, arrivals: list[Arrival], lane: Lane) -> Batch:
+    def _embed(
+        self, space: str, arrivals: list[Arrival], lane: Lane, records: Sequence[Any]
+    ) -> list[bytes]:
         with self._monitor.timing("embed"):
-            return self._models.embedder(space).batch(space, arrivals, lane)
-
-    def _forward(self, batch: Batch, records: Sequence[Any]) -> int:
-        values = list(wire.encode(batch, wire.sources_of(records)))
-        return self._outlet.to_discoverer(batch.space, values)
+            embedder, gate = self._models.embedder(space), self._models.gate(space)
+            batch = embedder.batch(space, arrivals, gate, lane)
+        return list(wire.encode(batch, wire.sources_of(records)))
 
     def _admit(self, space: str) -> None:
         if space not in self._spaces and len(self._spaces) >= self._settings.max_spaces:

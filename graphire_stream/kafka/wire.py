@@ -12,7 +12,7 @@ from graphire_stream.contracts.commands import Command
 from graphire_stream.contracts.utterances import SpaceName
 from graphire_stream.discovery.arrivals import Arrival
 from graphire_stream.discovery.space import Lane
-from graphire_stream.pipeline.batch import Batch
+from graphire_stream.pipeline.batch import Batch, requests_among
 from graphire_stream.store.snapshot import from_half, to_half
 
 MAX_MESSAGE_BYTES = 900_000
@@ -25,12 +25,15 @@ Sources = list[tuple[str, int, int, int]]
 class Envelope(BaseModel):
     """A batch of a space's utterances, or one command for it."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
+    """The arrivals of format 1 lack their last fields, and passed no gate."""
     space: SpaceName
     time: float
     arrivals: list[Arrival] = []
     lane: Lane = Lane.LIVE
     encoder: str = ""
+    dimension: int = 0
+    """Of the vectors that follow, one for each arrival that is not chatter."""
     sources: Sources = []
     command: Command | None = None
     ticket: str = ""
@@ -45,7 +48,10 @@ class Envelope(BaseModel):
         return self.model_dump_json().encode() + b"\n" + vectors
 
     def batch(self, vectors: bytes) -> Batch:
-        table = from_half(vectors, len(vectors) // 2 // len(self.arrivals))
+        places = requests_among(self.arrivals)
+        dimension = self.dimension or len(vectors) // 2 // len(places)
+        table = np.zeros((len(self.arrivals), dimension), np.float32)
+        table[places] = from_half(vectors, dimension)
         return Batch(self.space, self.arrivals, table, self.encoder, self.time, self.lane)
 
 
@@ -68,8 +74,9 @@ def encode(batch: Batch, sources: Sources) -> Iterator[bytes]:
         arrivals=batch.arrivals,
         lane=batch.lane,
         encoder=batch.encoder,
+        dimension=batch.vectors.shape[1],
         sources=sources,
-    ).write(to_half(batch.vectors))
+    ).write(to_half(batch.vectors[requests_among(batch.arrivals)]))
     if len(value) <= MAX_MESSAGE_BYTES or len(batch.arrivals) == 1:
         yield value
         return

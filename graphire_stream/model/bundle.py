@@ -2,17 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
-from graphire_stream.model.arrays import Vectors
+import numpy as np
+
+from graphire_stream.model.arrays import Mask, Vectors
 from graphire_stream.model.calibration import calibrate
 from graphire_stream.model.checkpoint import EncoderSource
+from graphire_stream.model.classifier import Classifier
+from graphire_stream.model.gate import Gate
 from graphire_stream.model.known import KnownIntents
 from graphire_stream.model.novelty import NoveltyModel
 from graphire_stream.model.pair_head import PairHead
 from graphire_stream.model.scale import Scale
 
 Embed = Callable[[Sequence[str]], Vectors]
+
+CLASSIFIERS = 256
+"""Kept at a time. Each holds up to 600 KB of vectors."""
 
 
 @dataclass(frozen=True)
@@ -21,11 +29,34 @@ class Bundle:
     pair_head: PairHead
     scale: Scale
     novelty: NoveltyModel
+    gate: Gate
+    """As it is before it meets the known intents."""
     known: KnownIntents
     tuned: bool = False
     """Whether the encoder was fine-tuned on the known intents."""
     card: dict[str, Any] = field(default_factory=dict)
     """What it was trained on, and how it scored."""
+
+    @cached_property
+    def own_gate(self) -> Gate:
+        """The gate, adapted to the known intents."""
+        return self.gate.knowing(self.known.examples)
+
+    @cached_property
+    def small_talk(self) -> Mask:
+        """For each known intent, whether it is the like of `greet` or `affirm`."""
+        return np.array(list(map(self.gate.is_small_talk, self.known.examples)), bool)
+
+    @cached_property
+    def classifier(self) -> Callable[[int], Classifier]:
+        """A known intent's classifier, fitted when it is first asked for."""
+
+        @lru_cache(CLASSIFIERS)
+        def fit(intent: int) -> Classifier:
+            vectors, part = self.known.vectors, self.known.slices[intent]
+            return Classifier(vectors[part], np.delete(vectors, part, axis=0), self.scale)
+
+        return fit
 
     def knowing(self, known: KnownIntents, *, prior: bool = True) -> Self:
         """This bundle, calibrated to a team's known intents.

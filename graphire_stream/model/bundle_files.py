@@ -13,12 +13,13 @@ from pydantic import BaseModel, ValidationError
 from graphire_stream.contracts.errors import ModelError, explain
 from graphire_stream.model.bundle import Bundle
 from graphire_stream.model.checkpoint import EncoderSource
+from graphire_stream.model.gate import Gate
 from graphire_stream.model.known import KnownIntents
 from graphire_stream.model.novelty import NoveltyModel
 from graphire_stream.model.pair_head import PairHead
 from graphire_stream.model.scale import Scale
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, CHECKSUMS, ARRAYS, KNOWN = "bundle.json", "SHA256SUMS", "arrays.safetensors", "known.json"
 ENCODER_FOLDER = "encoder"
 
@@ -45,7 +46,13 @@ def pack(bundle: Bundle) -> dict[str, bytes]:
         card=bundle.card,
         features=arrays.pop("features"),
     )
-    arrays |= {"known_labels": known.labels, "known_vectors": known.vectors.astype("float16")}
+    arrays |= {
+        "known_labels": known.labels,
+        "known_vectors": known.vectors.astype("float16"),
+        "gate_phrases": bundle.gate.phrases,
+        "gate_weights": bundle.gate.weights.astype("float16"),
+        "gate_precisions": bundle.gate.precisions.astype("float16"),
+    }
     return {
         MANIFEST: manifest.model_dump_json(indent=2).encode() + b"\n",
         ARRAYS: safetensors.numpy.save(arrays),
@@ -57,11 +64,20 @@ def unpack(files: dict[str, bytes]) -> Bundle:
     manifest = Manifest.model_validate_json(files[MANIFEST])
     arrays, known = safetensors.numpy.load(files[ARRAYS]), json.loads(files[KNOWN])
     labels, vectors = arrays.pop("known_labels"), arrays.pop("known_vectors").astype("float32")
+    if manifest.format == 1:
+        # It has no gate, and its novelty model was a copy of that release's default one.
+        default = load_bundle()
+        novelty, gate = default.novelty, default.gate
+    else:
+        weights = (arrays.pop(f"gate_{name}").astype(float) for name in ("weights", "precisions"))
+        gate = Gate(arrays.pop("gate_phrases"), *weights)
+        novelty = NoveltyModel(manifest.features, **arrays)
     return Bundle(
         manifest.encoder,
         manifest.pair_head,
         manifest.scale,
-        NoveltyModel(manifest.features, **arrays),
+        novelty,
+        gate,
         KnownIntents(known["names"], known["texts"], labels, vectors),
         manifest.tuned,
         manifest.card,

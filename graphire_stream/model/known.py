@@ -40,6 +40,11 @@ class KnownIntents:
         bounds = np.searchsorted(self.labels, np.arange(len(self) + 1)).tolist()
         return list(map(slice, bounds, bounds[1:]))
 
+    @property
+    def examples(self) -> list[list[str]]:
+        """Each intent's texts."""
+        return [self.texts[part] for part in self.slices]
+
     @cached_property
     def sums(self) -> Vectors:
         sums = [self.vectors[part].sum(axis=0) for part in self.slices]

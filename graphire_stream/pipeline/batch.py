@@ -14,11 +14,17 @@ class Batch:
     space: str
     arrivals: list[Arrival]
     vectors: Vectors
+    """Zero for chatter."""
     encoder: str
     """The fingerprint of the encoder that made the vectors."""
     time: float
     """When it was taken in. Retention counts from here."""
     lane: Lane = Lane.LIVE
+
+
+def requests_among(arrivals: Iterable[Arrival]) -> list[int]:
+    """The places of the arrivals that the gate let through."""
+    return [place for place, arrival in enumerate(arrivals) if not arrival.is_chatter]
 
 
 def by_space(addressed: Iterable[tuple[str, Arrival]]) -> dict[str, list[Arrival]]:

@@ -4,26 +4,29 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from hashlib import blake2b
+from operator import or_
 
-from graphire_stream.contracts.commands import Command, Forget, Review, Tick
+from graphire_stream.contracts.commands import Command, Forget, Review, Sweep, Tick
 from graphire_stream.contracts.errors import DecisionError, StateError
 from graphire_stream.contracts.events import Event, NovelIntent
 from graphire_stream.contracts.settings import Settings
 from graphire_stream.discovery import eviction, forgetting, review
-from graphire_stream.discovery.arrivals import ANYONE, Arrival, hash_name
-from graphire_stream.discovery.assignment import Assignment
+from graphire_stream.discovery.arrivals import ANYONE, Arrival, hash_name, through_gate
+from graphire_stream.discovery.assignment import NOWHERE, Assignment
 from graphire_stream.discovery.clock import DAY
+from graphire_stream.discovery.conversations import Conversations
+from graphire_stream.discovery.covering import fold_covered
 from graphire_stream.discovery.engine import Engine
 from graphire_stream.discovery.judge import Judge
 from graphire_stream.discovery.space import Lane, Space
 from graphire_stream.model.arrays import Vectors
 from graphire_stream.model.bundle import Bundle
-from graphire_stream.pipeline.batch import Batch
+from graphire_stream.model.gate import Gate
+from graphire_stream.pipeline.batch import Batch, requests_among
 from graphire_stream.pipeline.embedder import Embedder
 from graphire_stream.pipeline.models import Models
 from graphire_stream.pipeline.overview import Overview
-from graphire_stream.store.store import KEY_BYTES, Intake, Store
+from graphire_stream.store.store import Intake, Store
 
 RETENTION_SLACK = 1.02
 """Expiry rebuilds the index, so it waits until there is this much more than should be kept."""
@@ -39,8 +42,12 @@ class Discoverer:
         self._failed = False
         space, bundle = self._load()
         judge = Judge(bundle, self._settings.sensitivity)
-        self._engine = Engine(space, bundle, judge, self._settings.ignore)
-        self._commit([])
+        before, self._engine = space.known, Engine(space, bundle, judge, self._settings.ignore)
+        self._commit(list(fold_covered(self._engine.intents, bundle, before)))
+
+    @property
+    def _gate(self) -> Gate:
+        return self._engine.bundle.own_gate
 
     @property
     def embedder(self) -> Embedder:
@@ -64,7 +71,7 @@ class Discoverer:
 
     def embed(self, arrivals: list[Arrival], lane: Lane = Lane.LIVE) -> Batch:
         """This may run in another thread, ahead of `apply`."""
-        return self.embedder.batch(self.name, arrivals, lane, self._recall)
+        return self.embedder.batch(self.name, arrivals, self._gate, lane, self._recall)
 
     def apply(self, batch: Batch, offset: int | None = None) -> None:
         """Take in the utterances that are new. What comes of them goes to the outbox.
@@ -79,7 +86,8 @@ class Discoverer:
             vectors = batch.vectors[list(fresh.values())]
             events = engine.ingest(arrivals, vectors, batch.lane)
             self._expire(batch.time)
-            texts, kept = [a.text for a in arrivals], vectors if offset is None else None
+            places = requests_among(arrivals) if offset is None else []
+            texts, kept = [arrivals[place].text for place in places], vectors[places]
             self._commit(events, Intake(batch.time, list(fresh), texts, kept))
 
     def execute(self, command: Command, time: float, offset: int | None = None) -> list[Event]:
@@ -89,6 +97,9 @@ class Discoverer:
             match command:
                 case Tick():
                     events = engine.tick()
+                    self._expire(time)
+                case Sweep(backfill=backfill):
+                    events = engine.sweep(Lane(backfill))
                     self._expire(time)
                 case Review():
                     events = review.decide(engine.intents, command, engine.scale().floor)
@@ -107,11 +118,19 @@ class Discoverer:
         )
         return too_old or self.store.header.retained > RETENTION_SLACK * settings.retention_count
 
-    def assign(self, texts: Sequence[str]) -> list[Assignment]:
-        """Where cleaned texts belong now."""
-        vectors = self.embedder.embed(texts, self._recall)
+    def assign(self, arrivals: Sequence[Arrival], earlier: Conversations) -> list[Assignment]:
+        """Where utterances belong now, without taking them in. They are added to `earlier`.
+
+        Chatter is embedded only if it could be of a known intent, such as `greet`.
+        """
+        scored = [earlier.place(each, 0) for each in through_gate(arrivals, self._gate)]
+        small_talk = self._engine.bundle.small_talk.any()
+        places = list(range(len(scored))) if small_talk else requests_among(scored)
+        vectors = self.embedder.embed([arrivals[place].text for place in places], self._recall)
         with self.engine() as engine:
-            return engine.assignments(texts, vectors)
+            found = engine.assignments([scored[place] for place in places], vectors)
+        given = dict(zip(places, found, strict=True))
+        return [given.get(place, NOWHERE) for place in range(len(scored))]
 
     def intents(self) -> list[NovelIntent]:
         with self.engine() as engine:
@@ -161,13 +180,13 @@ class Discoverer:
 
     def _unseen(self, arrivals: Sequence[Arrival]) -> dict[bytes, int]:
         """The key and the place of each arrival that is neither a duplicate nor forgotten."""
-        header, secret = self.store.header, self.store.secret
-        keys = [
-            blake2b(a.identity.encode(), key=secret, digest_size=KEY_BYTES).digest()
-            for a in arrivals
-        ]
+        header, key_of = self.store.header, self.store.key_of
+        keys = [key_of(f"{a.identity}{a.conversation or ''}") for a in arrivals]
+        known = self.store.seen(keys)
+        if header.has_old_keys:
+            known = list(map(or_, known, self.store.seen([key_of(a.identity) for a in arrivals])))
         fresh: dict[bytes, int] = {}
-        for place, (key, seen) in enumerate(zip(keys, self.store.seen(keys), strict=True)):
+        for place, (key, seen) in enumerate(zip(keys, known, strict=True)):
             if seen or key in fresh:
                 header.duplicates += 1
             elif not (header.forgotten and self._is_forgotten(arrivals[place])):
@@ -179,11 +198,12 @@ class Discoverer:
         return until is not None and (arrival.time or 0) <= until
 
     def _rekeyed(self, arrival: Arrival) -> Arrival:
-        name, text, time, user, prediction, _ = arrival
-        return Arrival(name, text, time, self._user(user), prediction)
+        name, text, time, user, prediction, _, conversation, request, _ = arrival
+        user, conversation = self._user(user), self._user(conversation)
+        return Arrival(name, text, time, user, prediction, "", conversation, request)
 
     def _user(self, user: int) -> int:
-        """A user's hash, keyed once more with this state's own secret."""
+        """A user's or a conversation's hash, keyed once more with this state's own secret."""
         return ANYONE if user == ANYONE else hash_name(str(user), self.store.secret)
 
     def _forget(self, command: Forget) -> None:

@@ -1,4 +1,4 @@
-"""Embed arrivals, so that a repeated text never reaches the encoder."""
+"""Gate and embed arrivals, so that neither chatter nor a repeated text reaches the encoder."""
 
 import threading
 import time
@@ -8,11 +8,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from graphire_stream.discovery.arrivals import Arrival
+from graphire_stream.discovery.arrivals import Arrival, through_gate
 from graphire_stream.discovery.space import Lane
 from graphire_stream.model.arrays import Vectors
 from graphire_stream.model.encoder import Encoder
-from graphire_stream.pipeline.batch import Batch
+from graphire_stream.model.gate import Gate
+from graphire_stream.pipeline.batch import Batch, requests_among
 
 RECENT_TEXTS = 50_000
 MAX_CHARS = 1024
@@ -32,10 +33,14 @@ class Embedder:
         self,
         space: str,
         arrivals: list[Arrival],
+        gate: Gate,
         lane: Lane = Lane.LIVE,
         recall: Recall | None = None,
     ) -> Batch:
-        vectors = self.embed([arrival.text for arrival in arrivals], recall)
+        arrivals = through_gate(arrivals, gate)
+        places = requests_among(arrivals)
+        vectors = np.zeros((len(arrivals), self.encoder.dimension), np.float32)
+        vectors[places] = self.embed([arrivals[place].text for place in places], recall)
         return Batch(space, arrivals, vectors, self.encoder.fingerprint, time.time(), lane)
 
     def embed(self, texts: Sequence[str], recall: Recall | None = None) -> Vectors:

@@ -3,6 +3,8 @@
 from contextlib import closing
 from dataclasses import replace
 
+from graphire_stream.discovery.covering import fold_covered
+from graphire_stream.discovery.intents import NovelIntents
 from graphire_stream.discovery.migration import migrate
 from graphire_stream.pipeline.models import Models
 from graphire_stream.store.store import Store
@@ -17,4 +19,5 @@ def migrate_space(name: str, store: Store, models: Models) -> None:
         bundle = models.bundle(name, known)
         migrate(space, bundle, embedder.embed)
         store.stage_bundle(bundle, embedder.encoder.fingerprint)
-        store.commit(space, [])
+        intents = NovelIntents(space, bundle.pair_head)
+        store.commit(space, list(fold_covered(intents, bundle, known)))

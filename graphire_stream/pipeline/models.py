@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from functools import cache, partial
+from pathlib import Path
 
 from graphire_stream.contracts.settings import Settings
 from graphire_stream.files.labelled import read_labelled
@@ -10,6 +11,7 @@ from graphire_stream.model.arrays import Vectors
 from graphire_stream.model.bundle import Bundle
 from graphire_stream.model.bundle_files import load_bundle
 from graphire_stream.model.encoder import Encoder
+from graphire_stream.model.gate import Gate
 from graphire_stream.model.known import KnownIntents
 from graphire_stream.pipeline.embedder import Embedder
 from graphire_stream.store.folder import space_names
@@ -22,6 +24,7 @@ class Models:
         self._lock = threading.Lock()
         self._bundle = cache(load_bundle)
         self._examples = cache(lambda path: Examples.prepare(read_labelled(path, settings)))
+        self._gate = cache(self._adapted_gate)
         self._embedder = cache(
             lambda source: Embedder(Encoder.of(source, settings.device, settings.precision))
         )
@@ -36,6 +39,12 @@ class Models:
     def embedder(self, space: str) -> Embedder:
         with self._lock:
             return self._embedder(self._bundle(self._settings.of_space(space).model).encoder)
+
+    def gate(self, space: str) -> Gate:
+        """The space's gate, for an embedder that has no state and so no bundle of its own."""
+        own = self._settings.of_space(space)
+        with self._lock:
+            return self._gate(own.model, own.known)
 
     def warm_up(self, space: str) -> None:
         """Load a space's encoder. Embed its known intents too, unless a state may have them."""
@@ -56,6 +65,14 @@ class Models:
             embed = partial(self.embedder(space).embed, recall=partial(_pick, kept))
             return bundle.knowing(self._examples(own.known).embed(embed))
         return bundle.knowing(stored) if stored and not bundle.known else bundle
+
+    def _adapted_gate(self, model: Path | None, known: Path | None) -> Gate:
+        bundle = self._bundle(model)
+        return (
+            bundle.gate.knowing(self._examples(known).by_intent.values())
+            if known
+            else bundle.own_gate
+        )
 
 
 def _pick(vectors: dict[str, Vectors], texts: Sequence[str]) -> dict[str, Vectors]:

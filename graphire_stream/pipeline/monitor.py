@@ -21,6 +21,7 @@ class Monitor:
         self._spaces, self._registry = spaces, CollectorRegistry()
         home: dict[str, Any] = {"namespace": "graphire", "registry": self._registry}
         self.records = Counter("records", "Utterances read from the source topic.", **home)
+        self.agent_turns = Counter("agent_turns", "Records that were not a user's.", **home)
         self.dead_letters = Counter("dead_letters", "Records that could not be read.", **home)
         self.events = Counter("events", "Events published.", ["space", "type"], **home)
         self.lag = Gauge("lag_messages", "Messages that wait for this worker.", ["topic"], **home)
@@ -81,6 +82,7 @@ class Monitor:
         overviews = [discoverer.overview for discoverer in self._spaces or ()]
         for kind, name, meaning, read in (
             (CounterMetricFamily, "utterances", "Utterances committed.", lambda o: o.utterances),
+            (CounterMetricFamily, "chatter", "Of those, turns not mined.", lambda o: o.chatter),
             (CounterMetricFamily, "duplicates", "Duplicates skipped.", lambda o: o.duplicates),
             (GaugeMetricFamily, "graph_nodes", "Wordings in the graph.", lambda o: o.nodes),
             (GaugeMetricFamily, "novel_intents", "Novel intents.", lambda o: len(o.standing())),

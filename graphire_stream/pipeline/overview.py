@@ -15,6 +15,8 @@ class Overview:
     space: str
     version: int
     utterances: int
+    chatter: int
+    """Of those, the turns that asked for nothing."""
     duplicates: int
     nodes: int
     unassigned_share: float
@@ -34,6 +36,7 @@ class Overview:
             space=space.name,
             version=header.commits,
             utterances=header.taken,
+            chatter=space.chatter,
             duplicates=header.duplicates,
             nodes=len(space.graph),
             unassigned_share=float((latest == UNASSIGNED).sum() / max(1, len(latest))),

@@ -10,7 +10,7 @@ from typing import Self
 
 from threadpoolctl import ThreadpoolController
 
-from graphire_stream.contracts.commands import Command, Tick
+from graphire_stream.contracts.commands import Command, Sweep, Tick
 from graphire_stream.contracts.errors import InputError, UnknownIntentError
 from graphire_stream.contracts.events import Event
 from graphire_stream.contracts.settings import Settings
@@ -118,6 +118,12 @@ class Spaces:
             if discoverer.waiting:
                 discoverer.execute(Tick(), time())
             drain(discoverer, publish)
+
+    def sweep(self, names: Iterable[str], publish: Publish, lane: Lane = Lane.LIVE) -> None:
+        """End these spaces' input for now, and flush all."""
+        for name in sorted(names):
+            self.execute(name, Sweep(backfill=lane == Lane.BACKFILL))
+        self.flush(publish)
 
     def copy_to(self, target: Path, names: Iterable[str] | None = None) -> None:
         """Copy open spaces into a new state folder, at one instant since they share offsets."""

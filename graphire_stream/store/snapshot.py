@@ -1,33 +1,44 @@
 """A space as rows of the database. Only the rows that changed are written again."""
 
 import json
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 from pydantic_core import to_json
 
 from graphire_stream.discovery.arrivals import Arrival
+from graphire_stream.discovery.budget import Budget
 from graphire_stream.discovery.centres import Centres
 from graphire_stream.discovery.clock import Clock
-from graphire_stream.discovery.graph import Graph
+from graphire_stream.discovery.conversations import Conversation, Conversations
+from graphire_stream.discovery.graph import Graph, Repeat
+from graphire_stream.discovery.journal import Journalled
 from graphire_stream.discovery.nodes import NODE, SETTLED
 from graphire_stream.discovery.space import LEDGER, Dossier, Space
 from graphire_stream.model.arrays import Indices, Vectors
-from graphire_stream.model.known import KnownIntents
+from graphire_stream.model.bundle import Bundle
 from graphire_stream.store.database import Changes, Database
+from graphire_stream.store.upgrades import OLD_NODE, upgrade_nodes
 
 HEAD, PENDING, CENTROIDS = b"space", b"pending", b"centroids"
 NODES, UTTERANCES = b"node/", b"utterance/"
 LEDGERS, ANCHORS, DOSSIERS = b"ledger/", b"anchor/", b"dossier/"
+REPEATS, CONVERSATIONS = b"repeats/", b"conversation/"
 
+_REPEATS = TypeAdapter(tuple[Repeat, ...])
+_CONVERSATION = TypeAdapter(Conversation)
+
+Value = TypeVar("Value")
 Columns = list[NDArray[Any]]
 
 
 class Head(BaseModel):
     clocks: list[Clock]
     pending: list[list[Arrival]]
+    budget: Budget = Budget()
+    chatter: int = 0
 
 
 def numbered(prefix: bytes, number: int) -> bytes:
@@ -52,7 +63,7 @@ class Snapshot:
     """Remembers a space as it was last written, so the engine need not track what it touches.
 
     A node's vector and quote never change. Their key is its position in the stream, which outlasts
-    the renumbering of an eviction. Format 1 keyed them by row, and is rewritten by its next commit.
+    the renumbering of an eviction. A state of an earlier format is rewritten by its next commit.
     """
 
     def __init__(self) -> None:
@@ -63,19 +74,26 @@ class Snapshot:
         self._positions: Indices = np.empty(0, np.int64)
         self._centroids: Vectors | None = None
 
-    def read(self, database: Database, name: str, known: KnownIntents) -> Space:
+    def read(self, database: Database, name: str, bundle: Bundle, *, outdated: bool) -> Space:
+        known = bundle.known
         dimension = known.vectors.shape[1]
 
         def table(prefix: bytes, dtype: Any) -> NDArray[Any]:
             return np.frombuffer(bytearray().join(row for _, row in database.scan(prefix)), dtype)
 
+        def by_number(prefix: bytes, adapter: TypeAdapter[Value]) -> dict[int, Value]:
+            return {int.from_bytes(k): adapter.validate_json(v) for k, v in database.scan(prefix)}
+
         head = Head.model_validate_json(database.get(HEAD) or b"")
         waiting = iter(from_half(database.get(PENDING) or b"", dimension))
         utterances = dict(database.scan(UTTERANCES))
+        quotes = [tuple(json.loads(row[2 * dimension :])) for row in utterances.values()]
+        nodes = table(NODES, OLD_NODE if outdated else NODE)
         graph = Graph(
-            table(NODES, NODE),
+            upgrade_nodes(nodes, [t for _, t in quotes], bundle.own_gate) if outdated else nodes,
             from_half(b"".join(row[: 2 * dimension] for row in utterances.values()), dimension),
-            [tuple(json.loads(row[2 * dimension :])) for row in utterances.values()],
+            quotes,
+            Journalled(by_number(REPEATS, _REPEATS).items()),
             table(CENTROIDS, "<f4").reshape(-1, dimension),
         )
         space = Space(
@@ -87,9 +105,12 @@ class Snapshot:
             table(LEDGERS, LEDGER),
             head.clocks,
             [[(arrival, next(waiting)) for arrival in lane] for lane in head.pending],
+            Conversations(by_number(CONVERSATIONS, _CONVERSATION).items()),
+            head.budget,
+            head.chatter,
         )
         self._positions = np.frombuffer(b"".join(utterances), ">i8")
-        if np.array_equal(self._positions, graph.nodes["first"]):
+        if not outdated:
             self._graph, self._generation = graph, graph.generation
         self._centroids, self._dossiers = graph.index.centroids, list(space.dossiers)
         for prefix, columns in _tables(space).items():
@@ -100,7 +121,12 @@ class Snapshot:
         """What to write, and the prefixes to clear first."""
         graph = space.graph
         changes, clear = self._utterances(graph)
-        head = Head(clocks=space.clocks, pending=[[a for a, _ in lane] for lane in space.pending])
+        changes |= _journalled(REPEATS, graph.repeats)
+        changes |= _journalled(CONVERSATIONS, space.conversations.open)
+        pending = [[arrival for arrival, _ in lane] for lane in space.pending]
+        head = Head(
+            clocks=space.clocks, pending=pending, budget=space.budget, chatter=space.chatter
+        )
         changes[HEAD] = head.model_dump_json().encode()
         changes[PENDING] = to_half([vector for lane in space.pending for _, vector in lane])
         if self._centroids is not graph.index.centroids:
@@ -141,6 +167,13 @@ class Snapshot:
             changed[np.nonzero(column[:kept] != old)[0]] = True
         self._tables[prefix] = [column.copy() for column in columns]
         return np.flatnonzero(changed)
+
+
+def _journalled(prefix: bytes, table: Journalled[Any]) -> Changes:
+    return {
+        numbered(prefix, key): to_json(table[key]) if key in table else None
+        for key in table.take_changes()
+    }
 
 
 def _keys(prefix: bytes, numbers: Indices) -> list[bytes]:

@@ -27,7 +27,7 @@ from graphire_stream.model.bundle_files import pack, unpack
 from graphire_stream.store.database import Changes, Database
 from graphire_stream.store.snapshot import Snapshot, as_values, from_half, numbered
 
-FORMAT = 2
+FORMAT = 3
 
 VERSION, HEADER, BUNDLE = b"format", b"header", b"bundle/"
 SEEN, VECTORS, INTAKES, OUTBOX = b"seen/", b"vector/", b"intake/", b"outbox/"
@@ -50,6 +50,8 @@ class Header(BaseModel):
     offset: int | None = None
     """Of the next message to read from the internal topic."""
     topic: str | None = None
+    has_old_keys: bool = False
+    """Whether some utterances were marked as seen before conversations were told apart."""
     forgotten: dict[int, float] = {}
     """For the hash of each forgotten user, the time up to which their utterances are refused."""
 
@@ -58,10 +60,10 @@ class Header(BaseModel):
 class Intake:
     """What one commit takes in, beside the changes to the space."""
 
-    time: float = 0.0
-    keys: Sequence[bytes] = ()
-    texts: Sequence[str] = ()
-    vectors: Vectors | None = None
+    time: float
+    keys: Sequence[bytes]
+    texts: Sequence[str]
+    vectors: Vectors
     """Kept by text, so that a repeat need not be embedded."""
 
 
@@ -81,6 +83,8 @@ class Store:
         self.header = (
             Header.model_validate_json(header) if header else Header(secret=secrets.token_hex(16))
         )
+        self._outdated = version is not None and int(version) < FORMAT
+        self.header.has_old_keys |= self._outdated
         self.secret = bytes.fromhex(self.header.secret)
 
     def load(self, name: str) -> tuple[Space, Bundle] | None:
@@ -88,7 +92,7 @@ class Store:
             return None
         try:
             bundle = unpack({key.decode(): value for key, value in self.database.scan(BUNDLE)})
-            return self._snapshot.read(self.database, name, bundle.known), bundle
+            return self._snapshot.read(self.database, name, bundle, outdated=self._outdated), bundle
         except (ValidationError, ValueError, KeyError) as error:
             raise StateError(
                 f"The state {self.database.folder} is damaged ({type(error).__name__}). "
@@ -109,8 +113,8 @@ class Store:
             changes[numbered(OUTBOX, header.events)] = event.model_dump_json().encode()
             header.events += 1
         if intake and intake.keys:
-            halves = [] if intake.vectors is None else as_values(intake.vectors.astype("<f2"))
-            vectors = dict(zip(map(self._key, intake.texts), halves, strict=False))
+            halves = as_values(intake.vectors.astype("<f2"))
+            vectors = dict(zip(map(self.key_of, intake.texts), halves, strict=True))
             changes |= {VECTORS + key: vector for key, vector in vectors.items()}
             changes |= {SEEN + key: b"" for key in intake.keys}
             reached = space.position + sum(map(len, space.pending))
@@ -136,7 +140,7 @@ class Store:
         return [value is not None for value in self.database.get_many([SEEN + key for key in keys])]
 
     def vectors(self, texts: Sequence[str], dimension: int) -> dict[str, Vectors]:
-        values = self.database.get_many([VECTORS + self._key(text) for text in texts])
+        values = self.database.get_many([VECTORS + self.key_of(text) for text in texts])
         found = {text: value for text, value in zip(texts, values, strict=True) if value}
         return dict(zip(found, from_half(b"".join(found.values()), dimension), strict=True))
 
@@ -171,5 +175,5 @@ class Store:
             event = scrub(Event.model_validate_json(value))
             self._staged[OUTBOX + key] = event.model_dump_json().encode()
 
-    def _key(self, text: str) -> bytes:
+    def key_of(self, text: str) -> bytes:
         return hashlib.blake2b(text.encode(), key=self.secret, digest_size=KEY_BYTES).digest()

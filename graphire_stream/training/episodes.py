@@ -2,27 +2,31 @@
 
 import zlib
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from graphire_stream.contracts.events import Event
-from graphire_stream.discovery.arrivals import NO_PREDICTION, Arrival
+from graphire_stream.contracts.utterances import is_users
+from graphire_stream.discovery.arrivals import Arrival, hash_name, hash_prediction, through_gate
+from graphire_stream.discovery.assignment import NOWHERE, Assignment
 from graphire_stream.discovery.candidates import Candidate
+from graphire_stream.discovery.conversations import Conversations
 from graphire_stream.discovery.engine import Engine
 from graphire_stream.discovery.eviction import CAPACITY
 from graphire_stream.discovery.evidence.measures import Evidence
 from graphire_stream.discovery.intent_rank import rank
-from graphire_stream.discovery.intents import EXAMPLES, RANKED
+from graphire_stream.discovery.intents import FIRST_EXAMPLES, RANKED
 from graphire_stream.discovery.judge import Judge
 from graphire_stream.discovery.space import Space
-from graphire_stream.model.arrays import Floats, Indices, Vectors
+from graphire_stream.model.arrays import Floats, Vectors
 from graphire_stream.model.bundle import Bundle, Embed
 from graphire_stream.model.cleaning import clean_text
 from graphire_stream.model.novelty import Verdict
 from graphire_stream.training.labels import Examples
 from graphire_stream.training.scenarios import Line, Scenario
-from graphire_stream.training.verdicts import judge_alert
+from graphire_stream.training.verdicts import judge_candidate
 
 START = 1_767_225_600.0
 SPACING = 10.0
@@ -38,6 +42,7 @@ VERDICTS = {
     "known": Verdict.KNOWN,
     "junk": Verdict.NOISE,
     "noise": Verdict.NOISE,
+    "chatter": Verdict.NOISE,
 }
 
 
@@ -48,8 +53,9 @@ class Episode:
     bundle: Bundle
     traffic: list[Line]
     vectors: Vectors
-    predictions: Indices | None = None
+    """Zero for the agent's turns."""
     capacity: int = CAPACITY
+    effort: float = 1.0
 
     @classmethod
     def of(cls, scenario: Scenario, bundle: Bundle, embed: Embed) -> Self:
@@ -57,20 +63,41 @@ class Episode:
         if scenario.known and not bundle.known:
             bundle = bundle.knowing(Examples.prepare(scenario.known).embed(embed))
         traffic = [line._replace(text=clean_text(line.text)) for line in scenario.traffic]
-        return cls(bundle, traffic, embed([line.text for line in traffic]))
+        said = [line.text if is_users(line.speaker) else None for line in traffic]
+        texts = [text for text in dict.fromkeys(said) if text is not None]
+        rows: dict[str | None, int] = {text: row for row, text in enumerate(texts, start=1)}
+        vectors = np.insert(embed(texts), 0, 0, axis=0)
+        return cls(bundle, traffic, vectors[[rows.get(text, 0) for text in said]])
+
+    @cached_property
+    def arrivals(self) -> list[Arrival]:
+        """The users' turns, past the gate. Each one's id is its place in `traffic`."""
+
+        def arrival(number: int, line: Line) -> Arrival:
+            conversation = hash_name(line.conversation, b"") if line.conversation else 0
+            user = hash_name(line.user, b"") if line.user else conversation
+            time, prediction = START + number * SPACING, hash_prediction(line.prediction)
+            return Arrival(str(number), line.text, time, user, prediction, "", conversation)
+
+        arrivals = [arrival(number, self.traffic[number]) for number in self.users_turns]
+        return through_gate(arrivals, self.bundle.own_gate)
+
+    @cached_property
+    def users_turns(self) -> list[int]:
+        return [number for number, line in enumerate(self.traffic) if is_users(line.speaker)]
+
+    def assignments(self, engine: Engine) -> list[Assignment]:
+        """Where each line of the traffic belongs now."""
+        conversations = Conversations()
+        placed = [conversations.place(arrival, 0) for arrival in self.arrivals]
+        given = engine.assignments(placed, self.vectors[self.users_turns])
+        found = dict(zip(self.users_turns, given, strict=True))
+        return [found.get(number, NOWHERE) for number in range(len(self.traffic))]
 
     def play(self, judge: Judge, space: Space | None = None) -> tuple[Engine, list[Event]]:
-        """An utterance's id is its place in `traffic`."""
         space = space or Space.empty("episode", self.bundle.known)
-        engine = Engine(space, self.bundle, judge, capacity=self.capacity)
-        predictions = self.predictions
-        if predictions is None:
-            predictions = np.full(len(self.traffic), NO_PREDICTION)
-        arrivals = (
-            Arrival(str(n), line.text, START + n * SPACING, prediction=int(predictions[n]))
-            for n, line in enumerate(self.traffic)
-        )
-        return engine, engine.ingest(arrivals, self.vectors) + engine.tick()
+        engine = Engine(space, self.bundle, judge, capacity=self.capacity, effort=self.effort)
+        return engine, engine.ingest(self.arrivals, self.vectors[self.users_turns]) + engine.sweep()
 
 
 class Lesson(NamedTuple):
@@ -96,32 +123,34 @@ class Teacher(Judge):
         self._found: list[str] = []
         """For each announced intent, the hidden intent that it truly is, or nothing."""
 
-    def is_new(self, candidate: Candidate, verdicts: Floats, space: Space) -> bool:
+    def is_new(self, candidate: Candidate, p_new: float, space: Space) -> bool:
         _, verdict, intent = self.lessons[-1]
         held_back = (
             zlib.crc32(f"{intent} {len(self._episode.traffic)}".encode()) % HOLD_BACK_ONE_IN == 0
         )
         if verdict == Verdict.NEW and held_back and len(candidate.members) < HOLD_BACK_UNTIL:
             return False
-        if announced := super().is_new(candidate, verdicts, space):
+        if announced := super().is_new(candidate, p_new, space):
             self._found.append(intent if verdict in (Verdict.NEW, Verdict.ANNOUNCED) else "")
         return announced
 
     def weigh(self, candidate: Candidate, evidence: Evidence) -> Floats:
         graph, centres = self.space.graph, self.space.centres
+        self._found += [""] * (len(self.space.dossiers) - len(self._found))  # opposites
         examples = rank(graph, candidate.members[:RANKED], self._episode.bundle.pair_head)
-        lines = [self._episode.traffic[int(graph.quotes[row][0])] for row in examples[:EXAMPLES]]
+        quoted = graph.examples(examples[:FIRST_EXAMPLES], FIRST_EXAMPLES)
+        lines = [self._episode.traffic[int(number)] for number, _, _ in quoted]
         if candidate.intent is None:
             found = self._found
         else:  # It would be merged with its nearest rival, so only that one counts.
             rival = centres.nearest_novel(centres.vectors[candidate.intent], but=candidate.intent)
             found = [] if rival is None else [self._found[rival - centres.known]]
-        outcome, intent = judge_alert(lines, found)
+        outcome, intent = judge_candidate(lines, found)
         self.lessons.append(Lesson(evidence, VERDICTS[outcome], intent))
         if not self._by_truth:
             return super().weigh(candidate, evidence)
         # A real judge needs a dozen utterances or so, and so the truth waits for as many.
-        patient = candidate.inside.sum() >= 12 or outcome != "hit"
+        patient = max(len(candidate.members), candidate.users) >= 12 or outcome != "hit"
         return np.where(np.arange(len(Verdict)) == VERDICTS[outcome], 1 if patient else 0.3, 0)
 
 

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from typing import Self
 
 from graphire_stream.contracts.errors import InputError
-from graphire_stream.discovery.arrivals import is_fallback
 from graphire_stream.model.bundle import Embed
 from graphire_stream.model.cleaning import clean_text
 from graphire_stream.model.known import KnownIntents
-from graphire_stream.training.scenarios import Labelled
+from graphire_stream.training.scenarios import Labelled, is_request
 
 MAX_EXAMPLES = 200
 """Of one intent. A larger sample would move its centre by less than 0.005 in cosine."""
@@ -27,7 +26,7 @@ class Examples:
     def prepare(cls, rows: Iterable[Labelled]) -> Self:
         votes: dict[str, Counter[str]] = defaultdict(Counter)
         for row in rows:
-            if not is_fallback(row.intent) and (text := clean_text(row.text)):
+            if is_request(row) and (text := clean_text(row.text)):
                 votes[text][row.intent] += 1
         by_intent = defaultdict(list)
         for text, labels in sorted(votes.items()):

@@ -16,7 +16,7 @@ from graphire_stream.training.episodes import Lesson
 
 MEMBERS, HIDDEN = 4, 48
 STEPS, BATCH = 3000, 512
-DECAY, JITTER = 0.6, 0.35
+DECAY, JITTER = 0.6, 0.2
 """Weight decay, and noise on the evidence. Chosen by the loss on a set that was left out."""
 
 

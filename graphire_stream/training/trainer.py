@@ -16,6 +16,7 @@ from graphire_stream.model.encoder import Encoder
 from graphire_stream.model.known import KnownIntents
 from graphire_stream.model.runners import Precision
 from graphire_stream.training.labels import Examples
+from graphire_stream.training.scenarios import Line
 from graphire_stream.training.self_training import self_train
 from graphire_stream.training.transfer import OnProgress, Recipe, train
 
@@ -46,7 +47,7 @@ class Trainer:
             bundle = train(examples, self.start(), recipe, Path(folder), self.on_progress)
             return bundle, self.embed(bundle.encoder)
 
-    def write(self, examples: Examples, traffic: Sequence[str], out: Path) -> Bundle:
+    def write(self, examples: Examples, traffic: Sequence[Line], out: Path) -> Bundle:
         """Train into `out`. A bundle that is there stays until the new one is whole."""
         if not bundle_files.is_replaceable(out):
             raise InputError(f"{out} holds something else than a bundle. Name a new folder.")

@@ -45,6 +45,7 @@ def summary(overview: Overview) -> Json:
     return {
         "space": overview.space,
         "utterances": overview.utterances,
+        "chatter": overview.chatter,
         "known": overview.known,
         "counts": {
             tab: sum(overview.intents[number].status in statuses for number in overview.standing())

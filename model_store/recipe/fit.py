@@ -1,7 +1,8 @@
 """python -m model_store.recipe.fit DATA WORK: fit the default bundle, and one without each set.
 
-Each set's lessons come from replays under a model that was fitted on that set alone. A bundle that
-leaves a set out therefore owes nothing to it. WORK keeps the embedded episodes between runs.
+A public set's lessons come from replays under a gate and a novelty model that were fitted on the
+written assistants alone. A bundle that leaves a set out therefore owes nothing to it. WORK keeps
+the embedded courses between runs.
 """
 
 import os
@@ -10,7 +11,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import argparse
 import pickle
-from collections.abc import Iterable
+from collections.abc import Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -18,90 +19,81 @@ from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean
 
-import numpy as np
-
-from graphire_stream.contracts.settings import Settings
-from graphire_stream.files.labelled import read_labelled
 from graphire_stream.model.bundle import Bundle
 from graphire_stream.model.bundle_files import save_bundle
-from graphire_stream.model.checkpoint import EncoderSource
-from graphire_stream.model.known import KnownIntents
+from graphire_stream.model.gate import Gate
 from graphire_stream.model.novelty import NoveltyModel
 from graphire_stream.model.pair_head import PairHead
 from graphire_stream.model.scale import Scale
-from graphire_stream.training.episodes import Episode, lessons_of
+from graphire_stream.training.episodes import lessons_of
 from graphire_stream.training.labels import Examples
 from graphire_stream.training.novelty import Lessons, fit_novelty
-from model_store.recipe import curriculum
+from graphire_stream.training.scenarios import Labelled
+from model_store.recipe import courses, curriculum
+from model_store.recipe.courses import START, Course, Remembering
+from model_store.recipe.gate import fit_gate
+from model_store.recipe.worlds import CHAT_WORLDS, PUBLIC, REQUEST_SETS, assistants, read_public
 
-SETS = {
-    "clinc150": "Larson et al. 2019, CC BY 3.0",
-    "banking77": "Casanueva et al. 2020, CC BY 4.0",
-    "hwu64": "Liu et al. 2019, CC BY 4.0",
-}
-UNTUNED_EPISODES, TUNINGS = 24, 5
-BARS = (0.8, 0.3)
-"""The log-odds for an alert in each round of replays. The lower shows what repeats lead to."""
+WRITTEN, LESSONS = "written", "lessons.pickle"
+EXERCISES = {WRITTEN: 320} | dict.fromkeys(REQUEST_SETS, 54) | dict.fromkeys(CHAT_WORLDS, 40)
 
-START = Bundle(
-    EncoderSource(
-        name="sentence-transformers/all-MiniLM-L6-v2",
-        revision="1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-    ),
-    PairHead(slope=14, threshold=0.35),
-    Scale(background=0.86, spread=0.5, gap=0.25),
-    NoveltyModel([], *[np.empty(0)] * 6),
-    KnownIntents.none(384),
-)
-"""Round figures that stand in during the episodes, so that none is told its own set's scale."""
+FIRST_SEED, TUNING_SEEDS = 100, (1100, 1101)
+"""Benchmarks are scored on seeds under 10."""
+
+BAR = 1.4
+"""The log-odds for an alert in the replays."""
 
 
-def prepare(data: Path, work: Path, name: str) -> list[Path]:
-    rows, folder = read_labelled(data / f"{name}.csv", Settings()), work / name
-    folder.mkdir(parents=True, exist_ok=True)
-    courses: dict[str, Iterable[Episode]] = {
-        "untuned": curriculum.untuned_episodes(rows, START, UNTUNED_EPISODES),
-        **{f"tuned-{n}": curriculum.tuned_episodes(rows, START, n) for n in range(TUNINGS)},
-    }
-    for course, episodes in courses.items():
-        if not (done := folder / f"{course}.done").exists():
-            print(f"Embedding {name}, {course}", flush=True)
-            for number, episode in enumerate(episodes):
-                (folder / f"{course}-{number:02}.pickle").write_bytes(pickle.dumps(episode))
-            done.touch()
-    return sorted(folder.glob("*.pickle"))
+def prepare(work: Path, name: str, rows: Sequence[Labelled] | None) -> list[Path]:
+    seeds = range(FIRST_SEED, FIRST_SEED + EXERCISES[name])
+    makers = {"untuned": partial(Course.untuned, rows, seeds)}
+    makers |= {str(seed): partial(Course.tuned, rows, seed) for seed in TUNING_SEEDS if rows}
+    paths = {work / f"{name}-{course}.pickle": make for course, make in makers.items()}
+    for path, make in paths.items():
+        if not path.exists():
+            print(f"Embedding {path.stem}", flush=True)
+            make().save(path)
+    return list(paths)
 
 
-def replay(model: NoveltyModel | None, bar: float, path: Path) -> Lessons:
-    episode: Episode = pickle.loads(path.read_bytes())  # noqa: S301 (written by `prepare`)
-    episode = replace(episode, bundle=replace(episode.bundle, novelty=model or START.novelty))
-    return Lessons.of(lessons_of(episode, bar, by_truth=model is None))
+def replay(model: NoveltyModel | None, gates: list[Gate], path: Path, number: int) -> Lessons:
+    """Without a model, alerts are raised by the truth."""
+    episode = courses.load(path).episode(number, model or START.novelty, gates)
+    return Lessons.of(lessons_of(episode, BAR, by_truth=model is None))
 
 
-def learn(pool: Executor, episodes: list[Path]) -> list[Lessons]:
-    """Replay by the truth, then under the model that the lessons so far give."""
-    first, lessons = list(pool.map(partial(replay, None, 0.5), episodes)), list[Lessons]()
-    for bar in BARS:
-        lessons += pool.map(partial(replay, fit_novelty(first + lessons), bar), episodes)
+def learn(
+    pool: Executor, paths: list[Path], model: NoveltyModel | None, gates: list[Gate]
+) -> list[Lessons]:
+    lessons: list[Lessons] = []
+    for path in paths:
+        print(f"Replaying {path.stem}", flush=True)
+        numbers = range(len(courses.load(path).exercises))
+        lessons += pool.map(partial(replay, model, gates, path), numbers)
     return lessons
 
 
+def calibrated(rows: Sequence[Labelled], embed: Remembering) -> Bundle:
+    sample = {intent: texts[:30] for intent, texts in Examples.prepare(rows).by_intent.items()}
+    return START.knowing(Examples(sample, 0).embed(embed), prior=False)
+
+
 def assemble(
-    calibrated: dict[str, Bundle], lessons: dict[str, list[Lessons]], names: list[str]
+    sets: dict[str, list[Labelled]], scales: list[Bundle], lessons: list[Lessons]
 ) -> Bundle:
-    bundles, taught = [calibrated[name] for name in names], [x for n in names for x in lessons[n]]
     card = {
-        "fitted_on": {name: SETS[name] for name in names},
-        "replays": len(taught),
-        "candidates": sum(len(episode.verdicts) for episode in taught),
+        "fitted_on": {name: PUBLIC[name] for name in sets} | {WRITTEN: "model-written, MIT"},
+        "replays": len(lessons),
+        "candidates": sum(len(episode.verdicts) for episode in lessons),
     }
     return replace(
         START,
         pair_head=PairHead(
-            **{k: fmean(getattr(b.pair_head, k) for b in bundles) for k, _ in START.pair_head}
+            **{k: fmean(getattr(b.pair_head, k) for b in scales) for k, _ in START.pair_head}
         ),
-        scale=Scale(**{k: fmean(getattr(b.scale, k) for b in bundles) for k, _ in START.scale}),
-        novelty=fit_novelty(taught),
+        scale=Scale(**{k: fmean(getattr(b.scale, k) for b in scales) for k, _ in START.scale}),
+        novelty=fit_novelty(lessons),
+        gate=fit_gate(sets.values(), assistants()),
         card={"novelty_model": card},
     )
 
@@ -111,21 +103,24 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     arguments, store = parser.parse_args(), Path(__file__).parents[1]
-    calibrated, lessons, embed = {}, {}, curriculum.remembering(START)
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    sets = {name: read_public(arguments.data, name) for name in PUBLIC}
+    paths = {name: prepare(arguments.work, name, sets.get(name)) for name in EXERCISES}
+    gates = [fit_gate([], curriculum.fold(1 - number)) for number in range(2)]
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        for name in SETS:
-            episodes = prepare(arguments.data, arguments.work, name)
-            print(f"Replaying {name}", flush=True)
-            lessons[name] = learn(pool, episodes)
-            examples = Examples.prepare(read_labelled(arguments.data / f"{name}.csv", Settings()))
-            sample = Examples(
-                {intent: texts[:30] for intent, texts in examples.by_intent.items()}, 0
-            )
-            calibrated[name] = START.knowing(sample.embed(embed), prior=False)
-    save_bundle(assemble(calibrated, lessons, list(SETS)), store / "default")
-    for name in SETS:
-        others = [other for other in SETS if other != name]
-        save_bundle(assemble(calibrated, lessons, others), store / "without" / name)
+        pilot = fit_novelty(learn(pool, paths[WRITTEN], None, gates))
+        lessons = {name: learn(pool, paths[name], pilot, gates) for name in EXERCISES}
+    (arguments.work / LESSONS).write_bytes(pickle.dumps(lessons))
+
+    embed = Remembering(START.encoder)
+    scales = {name: calibrated(sets[name], embed) for name in REQUEST_SETS}
+    for left_out in (None, *PUBLIC):
+        bundle = assemble(
+            {name: rows for name, rows in sets.items() if name != left_out},
+            [scale for name, scale in scales.items() if name != left_out],
+            [each for name in lessons if name != left_out for each in lessons[name]],
+        )
+        save_bundle(bundle, store / "without" / left_out if left_out else store / "default")
 
 
 if __name__ == "__main__":

@@ -24,10 +24,15 @@ def test_the_demo_finds_what_emerges_and_writes_each_output(tmp_path):
     events = sample.read_json_lines(tmp_path / "e.jsonl")
     assert sorted(sample.discovered(events)) == sorted(sample.EMERGING)
     assert all(event["subject"] in result.stdout for event in events)
-    assert json.loads((tmp_path / "r.json").read_text())["utterances"] == len(sample.traffic())
+    report = json.loads((tmp_path / "r.json").read_text())
+    users = [row for row in sample.chats() if row["speaker"] == "user"]
+    assert (report["utterances"], report["agent_turns"]) == (1292, 1176)
+    assert 600 < report["chatter"] <= sum(row["intent"] in ("chatter", "oos") for row in users)
     with (tmp_path / "a.csv").open(encoding="utf-8") as file:
-        given = list(zip(csv.DictReader(file), sample.traffic(), strict=True))
+        given = list(zip(csv.DictReader(file), users, strict=True))
     assert all(row["id"] == truth["id"] for row, truth in given)
+    novel = [truth["intent"] for row, truth in given if row["status"] == "novel"]
+    assert sum(intent in sample.EMERGING for intent in novel) > 0.9 * len(novel)
     known = [(row["intent"], truth["intent"]) for row, truth in given if row["status"] == "known"]
     assert sum(ours == truth for ours, truth in known) > 0.85 * len(known)
     assert {row["intent"] for row, _ in given if row["status"] == "novel"} == {

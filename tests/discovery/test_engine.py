@@ -6,7 +6,7 @@ import faiss
 import numpy as np
 import pytest
 
-from graphire_stream.discovery import neighbours
+from graphire_stream.discovery import cliques, neighbours
 from graphire_stream.discovery.intent_rank import intent_rank
 from graphire_stream.model.arrays import unit
 from tests.support import sample
@@ -99,3 +99,41 @@ def test_the_gpus_exact_search_finds_the_same_intents(fresh, monkeypatch):
     if not faiss.get_num_gpus():
         monkeypatch.setattr(neighbours, "exact_index", faiss.IndexFlatIP)
     assert sorted(sample.discovered(fresh().feed(sample.traffic()))) == sorted(sample.EMERGING)
+
+
+def test_pauses_earn_no_more_mining_and_change_no_finding(fresh, monkeypatch):
+    seeds, mine = [], cliques.mine
+    monkeypatch.setattr(cliques, "mine", lambda graph, n: seeds.append(n) or mine(graph, n))
+    rows = sample.traffic() + [{"text": text} for text in sample.usual_texts() * 15]
+    whole, budget = fresh().feed(rows), sum(seeds)
+    seeds.clear()
+
+    stream = fresh()
+    arrivals, vectors = stream.embedded(rows)
+    paused = []
+    for n in range(0, len(rows), 2):
+        paused += (
+            stream.engine.ingest(arrivals[n : n + 2], vectors[n : n + 2]) + stream.engine.tick()
+        )
+
+    assert sum(seeds) == pytest.approx(budget, rel=0.02)
+    assert sorted(sample.discovered(paused)) == sorted(sample.discovered(whole))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_shuffled_file_without_times_gives_the_same_findings(fresh, seed):
+    rows, stream = [{"text": row["text"]} for row in sample.traffic()], fresh()
+    random.Random(seed).shuffle(rows)
+    events = stream.feed(rows) + stream.engine.sweep()
+    assert sorted(sample.discovered(events), key=str) == sorted(sample.EMERGING)
+
+
+def test_a_sweep_finds_what_the_steps_passed_over_and_a_second_does_nothing(fresh):
+    stream = fresh()
+    bar, stream.engine._judge._bar = stream.engine._judge._bar, 99
+    assert stream.feed(sample.traffic()) == []
+    stream.engine._judge._bar = bar
+
+    assert sorted(sample.discovered(stream.engine.sweep())) == sorted(sample.EMERGING)
+    assert stream.space.budget.sweep_seeds < 1
+    assert stream.engine.sweep() == []

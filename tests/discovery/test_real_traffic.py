@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from graphire_stream.discovery.wording import is_turn, wording
+from graphire_stream.discovery.wording import wording
 from graphire_stream.training.roughening import roughen
 from tests.support import sample
 
@@ -56,8 +56,8 @@ def test_a_group_that_asks_for_nothing_loses_its_place_in_the_mining_queue(fresh
     stream, places = fresh(), NO_INTENTS["places"]
     stream.say(places, usual=300)
     graph = stream.space.graph
-    hopeless = set(np.flatnonzero(graph.nodes["hope"] == 0).tolist())
-    assert len(hopeless & set(graph.find(places))) >= 5
+    written_off = set(np.flatnonzero(graph.nodes["p_new"] == 0).tolist())
+    assert len(written_off & set(graph.find(places))) >= 5
 
 
 def test_the_bots_wordings_are_an_intent_when_many_users_say_them(fresh):
@@ -70,19 +70,23 @@ def test_an_ignore_rule_silences_what_it_matches(fresh):
     assert set(sample.discovered(events)) == sample.EMERGING - {"tip_driver"}
 
 
-def test_the_assistants_own_fallbacks_are_evidence_of_novelty(fresh):
-    def first_confidence(novel_label):
-        stream = fresh(sensitivity=1)
-        labels = dict.fromkeys(sample.EMERGING, novel_label)
-        events = stream.feed(
-            [
-                r | {"predicted_intent": labels.get(r["intent"], r["intent"])}
-                for r in sample.traffic()
-            ]
+def test_the_assistants_own_fallbacks_bring_alerts_sooner_and_its_certainty_later(fresh):
+    def alerts(predict):
+        events = fresh().feed(
+            [r | {"predicted_intent": predict(r["intent"])} for r in sample.traffic()]
         )
-        return next(e.data.confidence for e in events if sample.true_intent(e.data) == "tip_driver")
+        return [event.data for event in events if event.type.name == "DISCOVERED"]
 
-    assert first_confidence("nlu_fallback") > first_confidence("talk_to_agent")
+    def confidence(found):
+        return sum(intent.confidence for intent in found)
+
+    honest = alerts(lambda intent: "fallback" if intent in sample.EMERGING else intent)
+    silent = alerts(lambda intent: None)
+    mistaken = alerts(lambda intent: "talk_to_agent" if intent in sample.EMERGING else intent)
+
+    assert sorted(map(sample.true_intent, honest)) == sorted(sample.EMERGING)
+    assert sum(intent.size for intent in honest) < sum(intent.size for intent in silent)
+    assert confidence(honest) > confidence(mistaken)
 
 
 def test_case_marks_fillers_and_numbers_make_no_new_wording():
@@ -90,6 +94,18 @@ def test_case_marks_fillers_and_numbers_make_no_new_wording():
     assert wording("turn on the lights") != wording("turn off the lights")
 
 
-def test_a_request_that_opens_like_a_turn_is_no_turn():
-    assert is_turn(wording("Yes, that works. Thanks!"))
-    assert not is_turn(wording("Yes, and can I tip the driver?"))
+@pytest.mark.parametrize("value", ["A17-22", "#A17", "A37X", "AB12345", "5pm", "3rd", "12", "2kg"])
+def test_a_code_or_an_amount_is_a_mere_value(value):
+    assert wording(f"it is {value}") == wording("it is nine")
+
+
+def test_names_with_digits_are_different_wordings(fresh):
+    stream = fresh()
+    stream.say([f"How do I set up {name}" for name in ("2FA", "401k", "5G")])
+    assert len(stream.space.graph) == 3
+
+
+def test_a_negation_is_no_mere_variant(fresh):
+    stream = fresh()
+    stream.say(["cancel my order", "don't cancel my order", "cancel my ordr"])
+    assert sorted(stream.space.graph.nodes["count"]) == [1, 2]

@@ -4,6 +4,7 @@ import time
 import pytest
 from cloudevents.core.bindings.kafka import KafkaMessage, from_kafka_event
 
+from graphire_stream.kafka.wire import Envelope
 from tests.support import sample
 from tests.support.processes import free_port, graphire
 
@@ -106,3 +107,26 @@ def test_an_unreachable_broker_gets_one_line_that_holds_no_secret(tmp_path):
     assert result.stderr.count("\n") == 1
     assert f"Kafka at {address} cannot be reached" in result.stderr
     assert "hunter2" not in result.stderr
+
+
+def test_conversations_are_mined_and_their_chatter_crosses_as_a_count(kafka):
+    worker, rows = kafka.serve().ready(), sample.chats()
+    users = [row for row in rows if row["speaker"] == "user"]
+
+    kafka.produce(rows)
+    worker.committed(len(users))
+
+    worker.until(lambda: set(sample.discovered(kafka.events())) == sample.EMERGING)
+    assert worker.metric("agent_turns_total") == len(rows) - len(users)
+    assert worker.metric("chatter_total") > len(users) / 2
+    messages = [Envelope.read(record.value) for record in kafka.records("embedded")]
+    chatter = [a for envelope, _ in messages for a in envelope.arrivals if a.is_chatter]
+    assert {(arrival.id, arrival.text) for arrival in chatter} == {("", "")}
+    assert sum(len(vectors) for _, vectors in messages) == (len(users) - len(chatter)) * 384 * 2
+
+
+def test_a_message_that_the_last_release_left_on_the_topic_is_read():
+    head = {"format": 1, "space": "a", "time": 1, "arrivals": [["u1", "hi", None, 5, 0, "ab"]]}
+    envelope, vectors = Envelope.read(json.dumps(head).encode() + b"\n" + bytes(768))
+    batch = envelope.batch(vectors)
+    assert (batch.arrivals[0].text, batch.vectors.shape) == ("hi", (1, 384))

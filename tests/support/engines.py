@@ -4,7 +4,7 @@ import random
 
 from graphire_stream.contracts.records import RecordReader
 from graphire_stream.contracts.settings import Settings
-from graphire_stream.discovery.arrivals import clean
+from graphire_stream.discovery.arrivals import clean, through_gate
 from graphire_stream.discovery.engine import Engine
 from graphire_stream.discovery.judge import Judge
 from graphire_stream.discovery.space import Lane, Space
@@ -22,7 +22,9 @@ class Stream:
 
     def embedded(self, records):
         reader = RecordReader(Settings())
-        arrivals = [clean(reader.utterance(record), "", str(n)) for n, record in enumerate(records)]
+        utterances = filter(None, map(reader.utterance, records))
+        arrivals = [clean(utterance, "", str(n)) for n, utterance in enumerate(utterances)]
+        arrivals = through_gate(arrivals, self.engine.bundle.own_gate)
         texts = list({arrival.text for arrival in arrivals})
         vectors = dict(zip(texts, self.encoder.embed(texts), strict=True))
         return arrivals, [vectors[arrival.text] for arrival in arrivals]

@@ -15,6 +15,7 @@ from graphire_stream.training.scenarios import Labelled
 ROOT = Path(__file__).parents[2]
 KNOWN = ROOT / "streams/sample/known.csv"
 TRAFFIC = ROOT / "streams/sample/traffic.jsonl"
+CHATS = ROOT / "streams/sample/chats.jsonl"
 EMERGING = {"tip_driver", "recycle_packaging", "recipe_ideas", "allergen_info"}
 DISCOVERED = "graphire.intent.discovered"
 
@@ -29,6 +30,10 @@ def known():
 
 def traffic():
     return [json.loads(line) for line in TRAFFIC.read_text("utf-8").splitlines()]
+
+
+def chats():
+    return read_json_lines(CHATS)
 
 
 def texts_of(intent):

@@ -51,3 +51,23 @@ def test_evaluate_stream_agrees_with_the_referee(tmp_path):
 
     assert theirs["hit"] > 0
     assert {name: ours[name] for name in theirs} == pytest.approx(theirs, abs=1e-3)
+
+
+@pytest.mark.skipif(not REFEREE.exists(), reason="the benchmark's referee is not here")
+def test_evaluate_stream_agrees_with_the_referee_on_conversations(tmp_path):
+    referee = [sys.executable, REFEREE.with_name("chats.py")]
+    with (sample.DATA / "chats/star.csv").open(encoding="utf-8") as file:
+        rows = list(csv.reader(file))
+    kept = {rows[0][0], *sorted({row[0] for row in rows})[::3]}
+    with (chats := tmp_path / "chats.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(row for row in rows if row[0] in kept)
+    subprocess.run([*referee, "build", chats, tmp_path, "--seed", "10"], check=True)
+    outputs = ("--events", "events.jsonl", "--assignments", "assignments.csv")
+    graphire("discover", "traffic.jsonl", "--known", "known.csv", *outputs, cwd=tmp_path)
+
+    theirs = json.loads(subprocess.check_output([*referee, "score", tmp_path]))
+    (ours,) = rows_of(graphire("evaluate", "stream", chats, "--seed", 10, "--json"))
+
+    del theirs["personal_shown"]
+    assert theirs["hit"] > 0
+    assert {name: ours[name] for name in theirs} == pytest.approx(theirs, abs=1e-3)

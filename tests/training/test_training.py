@@ -10,11 +10,14 @@ from graphire_stream.contracts.errors import StateError
 from graphire_stream.evaluation import clusters
 from graphire_stream.model.arrays import unit
 from graphire_stream.model.bundle_files import load_bundle
+from graphire_stream.model.gate import STOP, UNSURE
 from graphire_stream.model.pair_head import PairHead
 from graphire_stream.training import finetune
+from graphire_stream.training.episodes import Episode
 from graphire_stream.training.labels import Examples
 from graphire_stream.training.losses import margin_loss
-from graphire_stream.training.scenarios import Labelled
+from graphire_stream.training.scenarios import Labelled, Line, Scenario
+from graphire_stream.training.self_training import adapt_gate
 from graphire_stream.training.transfer import Recipe, train
 from tests.support import sample
 from tests.support.processes import graphire
@@ -105,3 +108,35 @@ def test_the_papers_method_gives_a_shared_utterance_to_one_clique():
 def test_discarded_groups_lower_the_coverage():
     scores = clusters.score_groups(np.array([0, 0, 0, 1, 2]), np.array([7, 7, 7, 8, -1]), minimum=2)
     assert (scores["coverage"], scores["intent_recall"], scores["v_measure"]) == (0.6, 1 / 3, 1)
+
+
+def test_traffic_teaches_the_gate_the_chatter_of_a_language_that_it_does_not_know(bundle, encoder):
+    requests = [
+        f"{what} {how}"
+        for what in ("kargom", "siparişim", "iadem")
+        for how in ("nerede kaldı", "gelmedi hâlâ")
+    ]
+    traffic = [
+        Line(text, "", "noise", f"c{n}")
+        for n in range(60)
+        for text in (requests[n % 6], "evet tamam", "sağolun görüşürüz")
+    ]
+    episode = Episode.of(Scenario([], traffic), bundle, encoder.embed)
+
+    gate = adapt_gate(episode, [])
+
+    assert bundle.gate(["sağolun görüşürüz"]) >= STOP > gate(["sağolun görüşürüz"])
+    assert (gate(requests) > UNSURE).all()
+
+
+def test_training_on_a_chat_log_writes_a_bundle_with_an_adapted_gate(tmp_path):
+    graphire(
+        "train", sample.KNOWN, "--traffic", sample.CHATS, "--steps", 2, "--out", tmp_path / "b"
+    )
+    chatter = [
+        r["text"] for r in sample.chats() if (r["speaker"], r["intent"]) == ("user", "chatter")
+    ]
+
+    before, after = (load_bundle(folder).gate(chatter) < STOP for folder in (None, tmp_path / "b"))
+
+    assert after.sum() > before.sum()

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 Evidence = dict[str, float]
 """A measure that cannot be taken is absent, or NaN."""
 
+RECENT = 2048
+"""The nodes that stand for traffic at large."""
+
 
 def ratio(distance: float, usual: float) -> float:
     return log(max(distance, 1e-3) / max(usual, 1e-3))

@@ -1,0 +1,153 @@
+import csv
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from graphire_stream import Graphire, Utterance
+from graphire_stream.contracts.settings import Settings
+from graphire_stream.contracts.utterances import is_users
+from graphire_stream.discovery import conversations
+from graphire_stream.discovery.arrivals import Arrival, Place
+from graphire_stream.discovery.conversations import Conversations
+from graphire_stream.files.problems import Problems
+from graphire_stream.files.traffic import Traffic, read_file
+from graphire_stream.model.encoder import Encoder
+from graphire_stream.pipeline.spaces import Spaces
+from tests.support import sample
+from tests.support.processes import graphire
+
+
+def run(rows, **settings):
+    with Graphire(**{"known": sample.KNOWN} | settings) as api:
+        return api.ingest(rows) + api.finish()
+
+
+def overview(state):
+    with Spaces(Settings(state=state), None) as spaces:
+        return spaces.open("default").overview
+
+
+def turn(conversation, request, time=None):
+    return Arrival("", "text", time, conversation=conversation, request=request)
+
+
+@pytest.mark.parametrize("speaker", [None, "", "user", "Customer", "HUMAN", "bot user", "caller 2"])
+def test_this_speaker_is_the_user(speaker):
+    assert is_users(speaker)
+
+
+@pytest.mark.parametrize(
+    "speaker", ["agent", "Assistant", "BOT", "system", "tool", "live_agent", "VirtualAgent"]
+)
+def test_this_speaker_is_never_mined(speaker):
+    assert not is_users(speaker)
+
+
+@pytest.mark.parametrize("dropped", [(), ("conversation",), ("conversation", "speaker")])
+def test_whole_conversations_give_what_users_asked_for_and_nothing_else(dropped):
+    rows = [row for row in sample.chats() if row["speaker"] == "user" or "speaker" not in dropped]
+    rows = [{name: row[name] for name in row if name not in dropped} for row in rows]
+    assert sorted(sample.discovered(run(rows)), key=str) == sorted(sample.EMERGING)
+
+
+def test_what_an_agent_says_is_no_intent():
+    tips = [Utterance(text=text, speaker="agent") for text in sample.texts_of("tip_driver")]
+    assert run([*sample.usual_texts(), *tips]) == []
+
+
+def test_chatter_is_counted_once_and_neither_embedded_nor_stored(state, monkeypatch):
+    embedded, embed, before = [], Encoder.embed, overview(state)
+    monkeypatch.setattr(Encoder, "embed", lambda self, t: embedded.extend(t) or embed(self, t))
+    texts = ["hello", "my order has not turned up", "my name is Quentin Blake", "ok thanks, bye"]
+    rows = [{"id": n, "text": text, "conversation": "chat-77"} for n, text in enumerate(texts)]
+
+    run(rows + rows, state=state)
+
+    after = overview(state)
+    assert embedded == ["my order has not turned up"]
+    assert (after.utterances - before.utterances, after.chatter - before.chatter) == (4, 3)
+    stored = b"".join(path.read_bytes() for path in state.rglob("*") if path.is_file())
+    assert b"has not turned up" in stored
+    assert b"Quentin" not in stored
+    assert b"chat-77" not in stored
+
+
+def test_the_same_words_at_the_same_time_in_two_conversations_are_two_utterances(tmp_path):
+    row = {"text": "where is my order", "timestamp": "2026-03-02"}
+    run([row | {"conversation": name} for name in "aba"], state=tmp_path)
+    assert (overview(tmp_path).utterances, overview(tmp_path).duplicates) == (2, 1)
+
+
+def test_open_conversations_outlast_a_restart(tmp_path):
+    rows, events = sample.chats(), []
+    for start in range(0, len(rows), 401):
+        with Graphire(known=sample.KNOWN, state=tmp_path) as api:
+            events += api.ingest(rows[start : start + 401])
+    assert events + run([], state=tmp_path) == run(rows)
+
+
+def test_turns_with_one_timestamp_stay_in_their_order(tmp_path):
+    rows = [{"text": f"{n}", "session_id": n % 3, "timestamp": "2026-03-02"} for n in range(30)]
+    with Traffic(settings := Settings()) as traffic:
+        path = sample.write_json_lines(tmp_path / "t.jsonl", rows)
+        traffic.add(read_file(path, settings, Problems()))
+        order = [int(arrival.text) for _, arrival in next(traffic.in_time_order(30))]
+    assert all([n for n in order if n % 3 == c] == list(range(c, 30, 3)) for c in range(3))
+
+
+def test_a_file_with_the_latest_turn_first_gets_the_same_assignments(tmp_path):
+    def assignments(rows):
+        path = sample.write_json_lines(tmp_path / "t.jsonl", rows)
+        graphire("discover", path, "--known", sample.KNOWN, "--assignments", tmp_path / "a.csv")
+        with (tmp_path / "a.csv").open(encoding="utf-8") as file:
+            return list(csv.DictReader(file))
+
+    assert assignments(sample.chats()[::-1]) == assignments(sample.chats())[::-1]
+
+
+def test_a_turn_is_likelier_a_request_before_the_first_than_after_it():
+    table = Conversations()
+    _, first, later = (table.place(turn(7, score), 0) for score in (0.05, 0.6, 0.6))
+    assert first.request > 0.6 > later.request
+    assert later.place == pytest.approx(Place(opening=0.95 * 0.4, previous=0.6))
+
+
+def test_a_thread_starts_afresh_after_a_long_pause():
+    table = Conversations()
+    places = [table.place(turn(7, 0.9, time), 0).place for time in (1, 60, 90_000)]
+    assert [place.opening for place in places] == pytest.approx([1, 0.1, 1])
+
+
+@given(st.lists(st.tuples(st.integers(1, 9), st.floats(0, 1))), st.integers(0, 30))
+def test_the_table_is_bounded_and_a_stored_one_carries_on_alike(turns, cut):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(conversations, "CAPACITY", 4)
+        table, stored = Conversations(), {}
+        for each in turns[:cut]:
+            table.place(turn(*each), 0)
+            stored |= {key: table.open.get(key) for key in table.open.take_changes()}
+        restored = Conversations(sorted(item for item in stored.items() if item[1]))
+        for each in turns[cut:]:
+            assert table.place(turn(*each), 0) == restored.place(turn(*each), 0)
+        assert len(table.open) <= 4
+
+
+def test_forgetting_one_of_a_crowd_removes_what_was_kept_of_theirs(state):
+    texts = {7: "the checkout page shows a blank screen!!1"}
+    rows = [
+        {
+            "id": f"r{n}",
+            "text": texts.get(n, "the checkout page shows a blank screen"),
+            "conversation": n,
+        }
+        for n in range(5, 90)
+    ]
+    events = run(rows, state=state)
+    assert texts[7] in json.dumps([event.model_dump(mode="json") for event in events])
+
+    graphire("state", "forget", "--user", "7", "--state", state)
+
+    stored = b"".join(path.read_bytes() for path in state.rglob("*") if path.is_file())
+    assert texts[7].encode() not in stored
