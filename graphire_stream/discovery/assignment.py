@@ -26,7 +26,7 @@ SURE_REQUEST = 0.88
 """The score that a turn of a conversation needs, to count for a novel intent. The answers that
 follow a request are on its topic too."""
 
-NOVEL_DISCOUNT, PLAINLY_KNOWN = 0.15, FITS + 0.2
+NOVEL_DISCOUNT, PLAINLY_KNOWN = 0.3, FITS + 0.2
 """A novel intent's examples are unchecked, so its score counts for less, and those of them that
 fit a known intent this well are left out. Like the above, from development seeds."""
 
@@ -95,7 +95,8 @@ def _novel_classifier(
     outside = graph.nodes["intent"][near] != centres.known + number
     others = graph.vectors[near[outside | (graph.nodes["request"][near] < UNSURE)]]
     own = np.concatenate([centre[None], spaced(graph.vectors[core], EXEMPLARS)])
-    return Classifier(own, np.concatenate([others, bundle.known.vectors]), scale)
+    others = np.concatenate([others, bundle.known.vectors])
+    return Classifier(own, others, scale, trusted=len(core) <= EXAMPLES)
 
 
 def _of(intent: NovelIntent) -> Assignment:

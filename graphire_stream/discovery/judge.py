@@ -5,10 +5,10 @@ from math import exp, log, nan
 import numpy as np
 
 from graphire_stream.discovery import screens
-from graphire_stream.discovery.candidates import Candidate
+from graphire_stream.discovery.candidates import MIN_WORDINGS, Candidate
 from graphire_stream.discovery.evidence.measures import Evidence, mean
 from graphire_stream.discovery.space import Space
-from graphire_stream.model.arrays import Floats
+from graphire_stream.model.arrays import Floats, unit
 from graphire_stream.model.bundle import Bundle
 from graphire_stream.model.novelty import Verdict
 
@@ -22,7 +22,7 @@ YOUNG_STREAM, CAUTION, MOST_CAUTION = 15_000, 0.7, 1.5
 """The same known traffic is looked at again and again, so a long stream needs surer alerts."""
 
 SPLIT_CAUTION = 2.5
-"""More log-odds for a candidate that is taken wholly from an announced intent."""
+"""More log-odds for a candidate that is taken wholly from a like announced intent."""
 
 MERGE_BAR = 0.5
 
@@ -35,7 +35,7 @@ This fit, like the sweeps of alert F1 and delay behind the values above, is from
 
 class Judge:
     def __init__(self, bundle: Bundle, sensitivity: float) -> None:
-        self._model = bundle.novelty
+        self._model, self._floor = bundle.novelty, bundle.scale.floor
         self._bar = (TUNED_BAR if bundle.tuned else UNTUNED_BAR) - BAR_RANGE * (sensitivity - 0.5)
 
     def weigh(self, candidate: Candidate, evidence: Evidence) -> Floats:
@@ -52,12 +52,27 @@ class Judge:
 
     def _bar_for(self, candidate: Candidate, space: Space) -> float:
         size = min(max(len(candidate.members), candidate.users), RIPE_SIZE)
-        announced = space.graph.nodes["intent"][candidate.members] >= space.centres.known
         return (
             self._bar
             + PATIENCE * log(USUAL_SIZE / size)
             + min(CAUTION * log(max(1, space.position / YOUNG_STREAM)), MOST_CAUTION)
-            + SPLIT_CAUTION * mean(announced)
+            + SPLIT_CAUTION * self._taken_from_kin(candidate, space)
+        )
+
+    def _taken_from_kin(self, candidate: Candidate, space: Space) -> float:
+        """The share of its members that an announced intent has, whose others are like them too."""
+        taken = space.per_novel(candidate.members)
+        if not taken.any():
+            return 0.0
+        centres, intent = space.centres, space.centres.known + int(taken.argmax())
+        vectors = space.graph.vectors[candidate.members]
+        shared = space.graph.nodes["intent"][candidate.members] == intent
+        rest = centres.sums[intent] - vectors[shared].sum(axis=0)
+        is_stranger = unit(rest) @ unit(vectors.sum(axis=0)) < self._floor
+        return (
+            0.0
+            if is_stranger and centres.counts[intent] >= shared.sum() + MIN_WORDINGS
+            else mean(shared)
         )
 
     def is_repeat(self, verdicts: Floats) -> bool:

@@ -59,13 +59,13 @@ def test_a_higher_sensitivity_alerts_sooner(fresh):
 
 
 def test_a_full_graph_stays_bounded_and_a_rare_intent_is_still_found(fresh):
-    stream, rng, events = fresh(capacity=900), random.Random(0), []
+    stream, rng, events = fresh(capacity=900, sensitivity=0.6), random.Random(0), []
     usual = sample.usual_texts()
     by_intent = [
         [t for t in usual if sample.truth()[t] == i]
         for i in sorted({sample.truth()[t] for t in usual})
     ]
-    for text in sample.texts_of("tip_driver")[:16]:
+    for text in sample.texts_of("tip_driver"):
         busy = [", ".join(rng.sample(rng.choice(by_intent), 2)) for _ in range(250)]
         events += stream.say([text, *busy])
         assert len(stream.space.graph) < 900

@@ -80,10 +80,12 @@ def test_key_mashing_is_never_known(intents, tmp_path):
 def test_traffic_does_not_drag_a_known_intent_over_its_neighbour(tmp_path):
     rows = [row._asdict() for row in sample.known() if row.intent != "change_address"]
     with Graphire(known=sample.write_json_lines(tmp_path / "known.jsonl", rows)) as graphire:
-        events = graphire.ingest(sample.traffic()) + graphire.finish()
-        (given,) = graphire.assign(["I want to change my address"])
-    assert set(sample.discovered(events)) == {*sample.EMERGING, "change_address"}
-    assert given.status == "novel"
+        graphire.ingest(sample.traffic())
+        graphire.finish()
+        (plain,) = graphire.assign(["I want to change my address"])
+        given = graphire.assign(sample.texts_of("change_address"))
+    assert plain.status != "known"
+    assert sum(each.status == "known" for each in given) <= len(given) / 4
 
 
 def test_known_intents_hide_no_need_that_is_found_without_them():

@@ -107,5 +107,5 @@ def test_names_with_digits_are_different_wordings(fresh):
 
 def test_a_negation_is_no_mere_variant(fresh):
     stream = fresh()
-    stream.say(["cancel my order", "don't cancel my order", "cancel my ordr"])
+    stream.say(["cancel my order", "don't cancel my order", "cancel my order now"])
     assert sorted(stream.space.graph.nodes["count"]) == [1, 2]

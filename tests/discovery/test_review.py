@@ -13,7 +13,7 @@ def decide(stream, intent_id, decision):
 
 
 def assignment(stream, text):
-    return stream.engine.assignments([text], stream.encoder.embed([text]))[0]
+    return stream.engine.assignments(*stream.embedded([text]))[0]
 
 
 @pytest.mark.parametrize("decision", [Accept(name="tipping"), Fold(name="delivery_fee")])

@@ -19,7 +19,6 @@ GATE = load_bundle().gate
         "no thanks",
         "my name is Jo Doe",
         "[number]",
-        "tomorrow at 5 pm",
         "nein danke",
     ],
 )

@@ -2,6 +2,8 @@
 
 import random
 
+import numpy as np
+
 from graphire_stream.contracts.records import RecordReader
 from graphire_stream.contracts.settings import Settings
 from graphire_stream.discovery.arrivals import clean, through_gate
@@ -27,7 +29,7 @@ class Stream:
         arrivals = through_gate(arrivals, self.engine.bundle.own_gate)
         texts = list({arrival.text for arrival in arrivals})
         vectors = dict(zip(texts, self.encoder.embed(texts), strict=True))
-        return arrivals, [vectors[arrival.text] for arrival in arrivals]
+        return arrivals, np.array([vectors[arrival.text] for arrival in arrivals])
 
     def feed(self, records, lane=Lane.LIVE):
         return self.engine.ingest(*self.embedded(records), lane) + self.engine.tick()
