@@ -36,7 +36,7 @@ def state(tmp_path):
     """A closed state that has seen the sample."""
     with Graphire(known=sample.KNOWN, state=tmp_path / "state") as graphire:
         graphire.ingest(sample.traffic())
-        graphire.flush()
+        graphire.finish()
     return tmp_path / "state"
 
 

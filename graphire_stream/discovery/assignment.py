@@ -14,7 +14,7 @@ from graphire_stream.discovery.arrivals import Arrival
 from graphire_stream.discovery.evidence.measures import spaced
 from graphire_stream.discovery.intents import EXAMPLES, NovelIntents
 from graphire_stream.discovery.nodes import NO_EDGE
-from graphire_stream.model.arrays import Floats, Vectors
+from graphire_stream.model.arrays import Floats, Mask, Vectors
 from graphire_stream.model.bundle import Bundle
 from graphire_stream.model.classifier import FITS, NEIGHBOURS, Classifier
 from graphire_stream.model.gate import UNSURE
@@ -26,7 +26,7 @@ SURE_REQUEST = 0.88
 """The score that a turn of a conversation needs, to count for a novel intent. The answers that
 follow a request are on its topic too."""
 
-NOVEL_DISCOUNT, PLAINLY_KNOWN = 0.3, FITS + 0.2
+NOVEL_DISCOUNT, PLAINLY_KNOWN = 0.2, FITS + 0.2
 """A novel intent's examples are unchecked, so its score counts for less, and those of them that
 fit a known intent this well are left out. Like the above, from development seeds."""
 
@@ -46,10 +46,13 @@ def assign(
     scale: Scale,
     arrivals: Sequence[Arrival],
     vectors: Vectors,
+    barred: Mask,
 ) -> list[Assignment]:
+    """`barred` says, for each utterance, which known intents it cannot be of."""
     if not len(intents.space.centres):
         return [NOWHERE] * len(vectors)
     known, cosines = len(bundle.known), _eligible_cosines(intents, bundle, arrivals, vectors)
+    cosines[:, :known][barred] = 0
     contenders = np.argsort(-cosines, axis=1)[:, :CONTENDERS]
     plausible = np.take_along_axis(cosines, contenders, axis=1) > max(scale.floor / 2, 1e-6)
     scores = np.full(contenders.shape, -np.inf)
@@ -95,8 +98,7 @@ def _novel_classifier(
     outside = graph.nodes["intent"][near] != centres.known + number
     others = graph.vectors[near[outside | (graph.nodes["request"][near] < UNSURE)]]
     own = np.concatenate([centre[None], spaced(graph.vectors[core], EXEMPLARS)])
-    others = np.concatenate([others, bundle.known.vectors])
-    return Classifier(own, others, scale, trusted=len(core) <= EXAMPLES)
+    return Classifier(own, np.concatenate([others, bundle.known.vectors]), scale)
 
 
 def _of(intent: NovelIntent) -> Assignment:

@@ -178,7 +178,8 @@ class Engine:
 
     def assignments(self, arrivals: Sequence[Arrival], vectors: Vectors) -> list[Assignment]:
         """Where these utterances belong now. They have been through the gate, and placed."""
-        found = assign(self.intents, self.bundle, self.scale(), arrivals, vectors)
+        barred = self._opposites.contradicted([arrival.text for arrival in arrivals])
+        found = assign(self.intents, self.bundle, self.scale(), arrivals, vectors, barred)
         return [
             NOWHERE if arrival.text and self._ignores(arrival.text) else given
             for arrival, given in zip(arrivals, found, strict=True)

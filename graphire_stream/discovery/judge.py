@@ -21,7 +21,7 @@ USUAL_SIZE, RIPE_SIZE, PATIENCE = 12, 30, 1.5
 YOUNG_STREAM, CAUTION, MOST_CAUTION = 15_000, 0.7, 1.5
 """The same known traffic is looked at again and again, so a long stream needs surer alerts."""
 
-SPLIT_CAUTION = 2.5
+SPLIT_CAUTION = 1.5
 """More log-odds for a candidate that is taken wholly from a like announced intent."""
 
 MERGE_BAR = 0.5

@@ -3,6 +3,8 @@
 An encoder puts these among the requests that they contradict, so no distance can tell them apart.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from graphire_stream.discovery import candidates, wording
@@ -33,6 +35,14 @@ class Opposites:
         new, intents = new[known], intents[known]
         touched = np.unique(intents[self._take_back(new, self._actions[intents])])
         return [found for intent in touched.tolist() if (found := self._opposite_of(intent))]
+
+    def contradicted(self, texts: Sequence[str]) -> Mask:
+        """For each text and each known intent, whether the text takes that intent back."""
+        stems = wording.stems(list(map(wording.wording, texts)))
+        found = np.zeros((len(texts), len(self._actions)), bool)
+        for row in np.flatnonzero(stems[:, 0] == wording.stem(wording.UNDO)).tolist():
+            found[row] = _take_back(stems[[row] * len(self._actions)], self._actions)
+        return found
 
     def _opposite_of(self, intent: int) -> Candidate | None:
         region = candidates.region_around(self._graph, self._centres.vectors[intent])

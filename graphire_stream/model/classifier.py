@@ -11,10 +11,8 @@ NEIGHBOURS = 200
 SHARPNESS, RIDGE = 1.5, 0.3
 """Of the kernel, and of the regression. From a sweep of accuracy on development seeds."""
 
-ITSELF = 0.995
-
 FITS = 0.37
-"""The score from which an utterance is of the intent."""
+"""The score from which an utterance is of the intent. About a fifth of out-of-scope rows reach it."""
 
 
 class Classifier:
@@ -24,25 +22,19 @@ class Classifier:
     since a handful of tidy examples leaves much of the intent's own traffic far from them.
     """
 
-    def __init__(
-        self, own: Vectors, others: Vectors, scale: Scale, *, trusted: bool = True
-    ) -> None:
-        """An example that is not trusted does not vouch for itself: it is scored as if left out."""
+    def __init__(self, own: Vectors, others: Vectors, scale: Scale) -> None:
         nearest = np.argsort(others @ -own.sum(axis=0), kind="stable")[:NEIGHBOURS]
         self._examples, self._own = np.concatenate([own, others[nearest]]), len(own)
-        self._scale, self._itself = scale, np.inf if trusted else ITSELF
+        self._scale = scale
         kernel = self._kernel(self._examples @ self._examples.T)
-        inverse = np.linalg.inv(kernel + RIDGE * np.eye(len(kernel), dtype=np.float32))
-        self._weights = inverse[:, : len(own)].sum(axis=1)
-        self._left_out = 1 - (self._weights / inverse.diagonal())[: len(own)]
+        kernel[np.diag_indices_from(kernel)] += RIDGE
+        is_own = (np.arange(len(kernel)) < len(own)).astype(np.float32)
+        self._weights = np.linalg.solve(kernel, is_own)
 
     def __call__(self, vectors: Vectors) -> Floats:
         cosines = vectors @ self._examples.T
-        scores: Floats = self._kernel(cosines) @ self._weights
-        own = cosines[:, : self._own]
-        rows, examples = np.nonzero(own > self._itself)
-        scores[rows], own[rows, examples] = self._left_out[examples], 0
-        scores += np.sort(own, axis=1)[:, -2:].mean(axis=1) - self._scale.reach
+        nearest = np.sort(cosines[:, : self._own], axis=1)[:, -2:].mean(axis=1)
+        scores: Floats = self._kernel(cosines) @ self._weights + nearest - self._scale.reach
         return scores
 
     def _kernel(self, cosines: Floats) -> Floats:

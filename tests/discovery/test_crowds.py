@@ -57,5 +57,5 @@ def test_a_crowd_gathers_across_restarts_as_it_does_without(state, tmp_path):
             events += graphire.ingest(OUTAGE[start : start + 6])
     with Graphire(known=sample.KNOWN) as graphire:
         graphire.ingest(sample.traffic())
-        graphire.flush()
+        graphire.finish()
         assert alerts(events) == alerts(graphire.ingest(OUTAGE[:60])) != []

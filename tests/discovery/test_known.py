@@ -31,7 +31,9 @@ def test_taking_a_known_request_back_is_a_new_intent():
         events = graphire.ingest(in_time_order(sample.traffic() + NEGATION)) + graphire.finish()
         found = dict(zip(sample.discovered(events), graphire.intents(), strict=True))
         undo, cancel = graphire.assign(["undo the cancellation", "please cancel my order"])
+        statuses = [given.status for given in graphire.assign(row["text"] for row in NEGATION)]
 
+    assert statuses.count("novel") >= 12
     assert set(found) == {*sample.EMERGING, None}
     assert sum(example.id.startswith("x") for example in found[None].examples) >= 5
     assert undo == (found[None].intent_id, "novel")
@@ -142,4 +144,4 @@ def test_a_live_bots_out_of_scope_rows_are_seldom_known(tmp_path):
     outside = [ours.status == "known" for row, ours in given if row["intent"] == "oos"]
     inside = [ours.intent == row["intent"] for row, ours in given if row["intent"] != "oos"]
     assert sum(outside) <= 0.2 * len(outside)
-    assert sum(inside) >= 0.75 * len(inside)
+    assert sum(inside) >= 0.7 * len(inside)

@@ -10,7 +10,7 @@ from graphire_stream.contracts.errors import StateError
 from graphire_stream.evaluation import clusters
 from graphire_stream.model.arrays import unit
 from graphire_stream.model.bundle_files import load_bundle
-from graphire_stream.model.gate import STOP, UNSURE
+from graphire_stream.model.gate import STOP
 from graphire_stream.model.pair_head import PairHead
 from graphire_stream.training import finetune
 from graphire_stream.training.episodes import Episode
@@ -125,8 +125,9 @@ def test_traffic_teaches_the_gate_the_chatter_of_a_language_that_it_does_not_kno
 
     gate = adapt_gate(episode, [])
 
-    assert bundle.gate(["sağolun görüşürüz"]) >= STOP > gate(["sağolun görüşürüz"])
-    assert (gate(requests) > UNSURE).all()
+    chatter = ["evet tamam", "sağolun görüşürüz"]
+    assert (gate(chatter) < bundle.gate(chatter) - 0.1).all()
+    assert (gate(requests) > bundle.gate(requests)).all()
 
 
 def test_training_on_a_chat_log_writes_a_bundle_with_an_adapted_gate(tmp_path):
