@@ -46,7 +46,15 @@ def bare(bench: Bench) -> list[dict]:
     return [bench.row("--known, without conversations", score, CHAT_WORLDS)]
 
 
-def peers(bench: Bench) -> list[dict]:
+def community(bench: Bench) -> list[dict]:
+    return _compare(bench, list(PEERS)[:1])
+
+
+def slow_peers(bench: Bench) -> list[dict]:
+    return _compare(bench, list(PEERS)[1:])
+
+
+def _compare(bench: Bench, systems: list[str]) -> list[dict]:
     """Each peer is given the users' turns: all of them, and those that our gate lets through."""
     untuned = Remembering(load_bundle().encoder)
 
@@ -73,7 +81,7 @@ def peers(bench: Bench) -> list[dict]:
         return score_alerts(alerts, whole.traffic)
 
     rows = []
-    for system, gated in ((system, gated) for system in PEERS for gated in (True, False)):
+    for system, gated in ((system, gated) for system in systems for gated in (True, False)):
         title = f"{system}{', behind the gate' * gated}"
         rows.append(bench.row(title, partial(score, system, gated), CHAT_WORLDS))
         print_table(rows[-1:])
@@ -81,4 +89,4 @@ def peers(bench: Bench) -> list[dict]:
 
 
 if __name__ == "__main__":
-    main(__doc__, (known, trained, bare, peers))
+    main(__doc__, (known, trained, bare, community, slow_peers))

@@ -20,7 +20,7 @@ ACTION_SHARE = 0.3
 """A stem that other intents seldom use names what an intent does, if this many examples have it."""
 
 P_NEW = 0.75
-"""What stands in for the novelty model's verdict."""
+"""What stands in for the novelty model's verdict. It is chosen, not measured."""
 
 
 class Opposites:

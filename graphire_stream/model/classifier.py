@@ -12,7 +12,7 @@ SHARPNESS, RIDGE = 1.5, 0.3
 """Of the kernel, and of the regression. From a sweep of accuracy on development seeds."""
 
 FITS = 0.37
-"""The score from which an utterance is of the intent. About a fifth of out-of-scope rows reach it."""
+"""The score from which an utterance is of the intent. A fifth of out-of-scope rows reach it."""
 
 
 class Classifier:
