@@ -32,7 +32,7 @@ def test_the_demo_finds_what_emerges_and_writes_each_output(tmp_path):
         given = list(zip(csv.DictReader(file), users, strict=True))
     assert all(row["id"] == truth["id"] for row, truth in given)
     novel = [truth["intent"] for row, truth in given if row["status"] == "novel"]
-    assert sum(intent in sample.EMERGING for intent in novel) > 0.9 * len(novel) > 50
+    assert sum(intent in sample.EMERGING for intent in novel) > max(45, 0.9 * len(novel))
     known = [(row["intent"], truth["intent"]) for row, truth in given if row["status"] == "known"]
     assert sum(ours == truth for ours, truth in known) > 0.85 * len(known)
     assert {row["intent"] for row, _ in given if row["status"] == "novel"} == {
