@@ -14,6 +14,10 @@ LATE_ODDS, OPENING_GAIN = 0.14, 2.8
 """A turn that follows a request has this share of its odds of being one. An opening turn has e to
 this power times as much. The sweep began from a logistic fit."""
 
+LATE_CHATTER_BELOW = 0.6
+"""Once a request has probably come, a turn needs this score. Of those between the two bars, seven
+in eight ask for nothing, and they would be three tenths of the encoder's work."""
+
 # Steps, and the mining that they pay for
 
 SMALLEST_STEP, LARGEST_STEP, STEP_SHARE = 16, 256, 0.015

@@ -11,6 +11,7 @@ from graphire_stream.columnar.catalogue import Catalogue
 from graphire_stream.discovery.clock import HOUR
 from graphire_stream.intake.batch import Batch
 from graphire_stream.model.arrays import Mask
+from graphire_stream.model.gate import UNSURE
 
 CAPACITY = 20_000
 """Open conversations. Beyond this, the one that has been silent for longest is closed."""
@@ -91,6 +92,7 @@ def late_turns(batch: Batch) -> Mask:
 
 
 def in_context(request: float, opening: float) -> float:
-    """The gate's score, given where the turn came."""
+    """The gate's score, given where the turn came. A doubtful turn after a request gets none."""
     odds = request * tuning.LATE_ODDS * exp(tuning.OPENING_GAIN * opening)
-    return odds / (odds + 1 - request)
+    score = odds / (odds + 1 - request)
+    return 0 if opening < UNSURE and score < tuning.LATE_CHATTER_BELOW else score

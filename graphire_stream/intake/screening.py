@@ -14,7 +14,7 @@ from graphire_stream.model.gate import Gate
 from graphire_stream.model.languages import ENGLISH, detect
 from graphire_stream.privacy.ids import mask_id
 
-NOT_UNDERSTOOD = 0.7
+NOT_UNDERSTOOD = 0.92
 """The least score of a foreign text. It is let through even late in a conversation."""
 
 

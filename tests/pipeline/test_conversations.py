@@ -15,8 +15,10 @@ from graphire_stream.discovery.conversations import Conversations
 from graphire_stream.files.problems import Problems
 from graphire_stream.files.traffic import Traffic, read_file
 from graphire_stream.intake.batch import Batch
+from graphire_stream.intake.screening import NOT_UNDERSTOOD
 from graphire_stream.model.encoder import NetworkEncoder
 from graphire_stream.pipeline.spaces import Spaces
+from graphire_stream.tuning import SURE_REQUEST
 from tests.support import sample
 from tests.support.engines import Stream
 from tests.support.processes import graphire, stored_bytes
@@ -120,6 +122,19 @@ def test_a_turn_is_likelier_a_request_before_the_first_than_after_it():
     placed = Conversations().place(turns((7, 0.05, None), (7, 0.6, None), (7, 0.6, None)))
     assert placed.request[1] > 0.6 > placed.request[2]
     assert (placed.opening[2], placed.previous[2]) == pytest.approx((0.95 * 0.4, 0.6))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_kept"),
+    [(0.99, 0.88, False), (0.99, 0.93, True), (0.05, 0.3, True), (0.99, NOT_UNDERSTOOD, True)],
+)
+def test_a_turn_after_a_request_must_be_a_likely_one_itself(first, second, is_kept):
+    placed = Conversations().place(turns((7, first, None), (7, second, None)))
+    assert placed.is_chatter.tolist() == [first < 0.1, not is_kept]
+
+
+def test_a_foreign_request_that_opens_a_conversation_can_be_a_member():
+    assert Conversations().place(turns((7, NOT_UNDERSTOOD, None))).request[0] >= SURE_REQUEST
 
 
 def test_a_thread_starts_afresh_after_a_long_pause():
