@@ -36,6 +36,7 @@ from graphire_stream.pipeline.message import Message, Outcome
 from graphire_stream.pipeline.models import Models
 from graphire_stream.store.checkpoints import Checkpoints
 from graphire_stream.store.folder import SPACES, StateFolder, space_names
+from graphire_stream.store.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -244,7 +245,7 @@ class Spaces:
             self.folder.close()
 
     def _discoverer(self, name: str, models: Models | None) -> Discoverer:
-        store = self.folder.open(name)
+        store = Store(self.folder.path / SPACES / name, durable=self.settings.state is not None)
         try:
             return Discoverer(name, store, self.settings, models)
         except BaseException:

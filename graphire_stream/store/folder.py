@@ -8,7 +8,6 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from graphire_stream.contracts.errors import StateError, StateLockedError
-from graphire_stream.store.store import Store
 
 SPACES, LOCK = "spaces", "owner.lock"
 OWNER = "owner.json"
@@ -61,9 +60,6 @@ class StateFolder:
         for draft in self.path.glob("migrating-*"):
             shutil.rmtree(draft)
         (self.path / SPACES).mkdir(exist_ok=True, mode=0o700)
-
-    def open(self, space: str) -> Store:
-        return Store(self.path / SPACES / space, durable=self._scratch is None)
 
     def mark(self, space: str) -> int | None:
         path = self.path / SPACES / space / BEHIND

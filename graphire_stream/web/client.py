@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,7 @@ from pydantic import SecretStr
 
 from graphire_stream.contracts.errors import GraphireError, StateError, StateLockedError
 from graphire_stream.contracts.settings import Settings
-from graphire_stream.pipeline.monitor import Monitor
-from graphire_stream.pipeline.spaces import Spaces
-from graphire_stream.store.folder import OWNER, require_state
-from graphire_stream.web.server import serving
+from graphire_stream.store.folder import OWNER, StateFolder, require_state
 
 
 class Owner:
@@ -53,17 +50,27 @@ def owner_of(settings: Settings) -> Iterator[Owner]:
     """The running owner of a state or, if it has none, this process for the while."""
     require_state(state := settings.required("state"))
     with ExitStack() as stack:
-        try:
-            spaces = stack.enter_context(Spaces(settings, None))
-        except StateLockedError:
-            pass
-        else:
-            private = {"host": "127.0.0.1", "port": 0, "token": SecretStr(secrets.token_hex())}
-            own = settings.model_copy(update=private)
-            stack.enter_context(serving(own, Monitor(None), spaces.open_stored(), spaces.execute))
+        with suppress(StateLockedError):
+            StateFolder(state).close()  # If it has an owner, the engine is never imported.
+            stack.enter_context(_owning(settings))
         address = owner_address(state)
         headers = {b"Authorization": f"Bearer {address['token']}".encode()}
         client = httpx.Client(
             base_url=address["url"], headers=headers, timeout=600, trust_env=False
         )
         yield Owner(stack.enter_context(client))
+
+
+@contextmanager
+def _owning(settings: Settings) -> Iterator[None]:
+    from graphire_stream.pipeline.monitor import Monitor
+    from graphire_stream.pipeline.spaces import Spaces
+    from graphire_stream.web.server import serving
+
+    private = {"host": "127.0.0.1", "port": 0, "token": SecretStr(secrets.token_hex())}
+    own = settings.model_copy(update=private)
+    with (
+        Spaces(settings, None) as spaces,
+        serving(own, Monitor(None), spaces.open_stored(), spaces.execute),
+    ):
+        yield

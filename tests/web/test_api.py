@@ -105,3 +105,12 @@ def test_a_reader_starts_from_themes_and_accepts_without_typing(serve, state):
     assert [i["intent_id"] for i in listed] == [i["intent_id"] for i in theme["novel"]]
     accepted = graphire("intents", "accept", listed[0]["intent_id"], "--state", state).stdout
     assert f"is accepted: {listed[0]['offered_name']}" in accepted
+
+
+def test_a_command_that_only_asks_the_owner_does_not_load_the_engine(serve, state):
+    serve()
+    result = graphire("coverage", "--state", state, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "Utterances: " in result.stdout
+    assert "httpx" in imported
+    assert not imported & {"numpy", "faiss", "rocksdict", "aiohttp"}
