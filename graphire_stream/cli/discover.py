@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 OUTPUTS = ("events", "assignments", "report")
 ASSIGNMENTS = ("id", "intent", "status", "text", "label", "score", "reason")
 TABLE_ROWS, WATCHED_ROWS = 50, 5
+SMALLEST_BATCH = 256
 
 
 @click.command()
@@ -124,7 +125,9 @@ def run(
         with terminal.progress() as bar:
             task = bar.add_task("Discovering", total=traffic.rows)
             lane = Lane.BACKFILL if backfill else Lane.LIVE
-            spaces.feed(traffic.in_time_order(CHUNK), publish, lane, lambda n: bar.advance(task, n))
+            # Even a short file goes in a few batches, so that mining overlaps embedding.
+            batches = traffic.in_time_order(min(CHUNK, max(SMALLEST_BATCH, traffic.rows // 4)))
+            spaces.feed(batches, publish, lane, lambda n: bar.advance(task, n))
             spaces.sweep(traffic.spaces, publish, lane)
         if settings.assignments:
             rows = traffic.labelled(_assignments(spaces, traffic), len(ASSIGNMENTS) - 1)
@@ -148,6 +151,7 @@ def run(
 def _assignments(spaces: Spaces, traffic: Traffic) -> Iterator[list[tuple[object, ...]]]:
     """In time order, since what a turn asks depends on those before it."""
     from graphire_stream.discovery.conversations import Conversations
+    from graphire_stream.intake.sentences import mended
     from graphire_stream.privacy.redaction import redact
 
     earlier = {name: Conversations() for name in traffic.spaces}
@@ -156,7 +160,7 @@ def _assignments(spaces: Spaces, traffic: Traffic) -> Iterator[list[tuple[object
             name: iter(spaces[name].assign(part, earlier[name])) for name, part in batch.by_space()
         }
         rows = zip((next(given[name]) for name in batch.space), batch.text, strict=True)
-        yield [(*to, redact(text), to.label, to.score, to.reason) for to, text in rows]
+        yield [(*to, redact(mended(text)), to.label, to.score, to.reason) for to, text in rows]
 
 
 def _print(report: Report) -> None:

@@ -207,3 +207,10 @@ def test_the_report_and_the_assignments_count_alike_even_past_the_graphs_capacit
             assigned[row["intent"]] += counts[row["id"]] * (row["status"] == "novel")
     reported = json.loads((tmp_path / "r.json").read_text())["intents"]["default"]
     assert {intent["intent_id"]: intent["size"] for intent in reported} == +assigned != {}
+
+
+def test_the_assignments_show_a_line_break_as_a_full_stop(tmp_path):
+    (tmp_path / "t.jsonl").write_text(json.dumps({"text": "My order is late\nWhere is it?"}))
+    graphire("discover", "t.jsonl", "--assignments", "a.csv", cwd=tmp_path)
+    with (tmp_path / "a.csv").open(encoding="utf-8") as file:
+        assert [row["text"] for row in csv.DictReader(file)] == ["My order is late. Where is it?"]
