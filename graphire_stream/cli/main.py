@@ -1,5 +1,6 @@
 """The list of commands, and the one place where an error becomes a line and an exit status."""
 
+import atexit
 import gc
 import io
 import os
@@ -59,6 +60,7 @@ def main() -> None:
     # The encoder has a thread on each core. Threads within BLAS and FAISS would only spin there.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # Utterances make many objects, and next to no cycles.
+    atexit.register(gc.freeze)  # Looking for cycles once more would delay each exit.
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     exit_on_sigterm()

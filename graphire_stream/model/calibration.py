@@ -1,7 +1,6 @@
 """Fit the pair head and the scale to a team's known intents. No encoder weight changes."""
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from graphire_stream.model.arrays import Floats, Indices
@@ -57,6 +56,8 @@ def calibrate(known: KnownIntents, prior: Scale | None) -> tuple[PairHead, Scale
 
 def fit_pair_head(same: Floats, different: Floats) -> PairHead:
     """Logistic regression on the cosine, with a ridge that keeps separable pairs finite."""
+    from scipy.optimize import minimize
+
     cosines = np.concatenate([same, different]).astype(np.float64)
     truth = np.arange(len(cosines)) < len(same)
     mean, deviation = cosines.mean(), cosines.std() + 1e-6

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from huggingface_hub import cached_assets_path
-
 from graphire_stream.model.encoder_files import EncoderFiles
 
 KEPT = 16
@@ -16,6 +14,8 @@ KEPT = 16
 
 def converted(files: EncoderFiles, name: str, make: Callable[[Path], None]) -> Path:
     """`make` writes a file or a folder at the path that it is given."""
+    from huggingface_hub import cached_assets_path
+
     folder = Path(cached_assets_path("graphire", "encoders", files.fingerprint))
     with suppress(OSError):  # The cache may be read-only.
         folder.touch()

@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from huggingface_hub import cached_assets_path
 
 from graphire_stream.contracts.events import short_hash
 from graphire_stream.model.arrays import Vectors
@@ -34,4 +33,6 @@ def embed_once(embed: Embed, encoder: str, texts: Sequence[str]) -> Vectors:
 
 
 def _folder() -> Path:
+    from huggingface_hub import cached_assets_path
+
     return Path(cached_assets_path("graphire", "examples"))

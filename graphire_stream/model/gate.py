@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit
 
@@ -118,6 +117,8 @@ def _posterior(
     design: csr_array, targets: Floats, counts: Floats, prior: Floats, precisions: Floats
 ) -> tuple[Floats, Floats]:
     """Laplace's approximation: the likeliest weights, and the curvature there."""
+    from scipy.optimize import minimize
+
     squares = design.power(2).T
     steps = (precisions + squares @ counts / 16) ** -0.5  # Scaling by curvature speeds the search.
 

@@ -7,6 +7,7 @@ from graphire_stream.privacy.lexicon import Kind, fold, kind_of
 from graphire_stream.privacy.masks import EMAIL
 from graphire_stream.privacy.patterns import END, START, pattern
 
+_MAY_HOLD_ONE = pattern(rf"{PROVIDERS}|mail|(?:com|net|org|edu){END}")
 _STRIPPED = pattern(
     rf"{START}(?:(?P<owner>[a-z]{{1,40}}+) )?(?P<digits>\d{{1,8}}+ )?"
     rf"(?P<host>[a-z\d]{{0,64}}?(?:(?P<provider>{PROVIDERS}|mail)(?:[. ]?com|net|in|co(?:uk|in)?)"
@@ -16,6 +17,8 @@ _STRIPPED = pattern(
 
 def mask_stripped_emails(text: str) -> str:
     """A word that ends like a domain needs a mail provider, or talk of mail, or to stand alone."""
+    if not _MAY_HOLD_ONE.search(text):
+        return text
     speaks_of_mail = "mail" in text.lower()
 
     def mask(found: re.Match[str]) -> str:

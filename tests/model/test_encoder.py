@@ -14,7 +14,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphire_stream.contracts.errors import ModelError
-from graphire_stream.model import conversions
 from graphire_stream.model.conversions import converted
 from graphire_stream.model.encoder import NetworkEncoder, batch_by_length
 from graphire_stream.model.encoder_files import EncoderFiles, EncoderSource
@@ -31,7 +30,7 @@ TEXTS = [row.text for row in sample.known()]
 @pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
     elsewhere = partial(cached_assets_path, assets_dir=tmp_path / "cache")
-    monkeypatch.setattr(conversions, "cached_assets_path", elsewhere)
+    monkeypatch.setattr("huggingface_hub.cached_assets_path", elsewhere)
 
 
 def reference(files, texts):

@@ -51,7 +51,11 @@ class Judge:
         return HOLDS.get(Verdict(int(verdicts.argmax())), Hold.FEW if is_small else Hold.UNSURE)
 
     def _clears_bar(self, candidate: Candidate, p_new: float, space: Space) -> bool:
-        return p_new >= 1 / (1 + exp(-self._bar_for(candidate, space)))
+        bar = self._bar_for(candidate, space)
+        if p_new < _probability(bar):  # Most end here, and what follows is slower.
+            return False
+        taken = self._taken_from_like_intent(candidate, space)
+        return p_new >= _probability(bar + tuning.SPLIT_CAUTION * taken)
 
     def _bar_for(self, candidate: Candidate, space: Space) -> float:
         size = min(max(len(candidate.members), candidate.users), tuning.RIPE_SIZE)
@@ -60,7 +64,6 @@ class Judge:
             self._bar
             + tuning.PATIENCE * log(tuning.USUAL_SIZE / size)
             + min(tuning.CAUTION * age, tuning.MOST_CAUTION)
-            + tuning.SPLIT_CAUTION * self._taken_from_like_intent(candidate, space)
         )
 
     def _taken_from_like_intent(self, candidate: Candidate, space: Space) -> float:
@@ -83,4 +86,8 @@ class Judge:
 def confidence(p_new: float) -> float:
     """The share of alerts with this probability that prove right."""
     new = min(p_new, 0.995)
-    return 1 / (1 + exp(-tuning.CONFIDENCE_LIFT - tuning.CONFIDENCE_SLOPE * log(new / (1 - new))))
+    return _probability(tuning.CONFIDENCE_LIFT + tuning.CONFIDENCE_SLOPE * log(new / (1 - new)))
+
+
+def _probability(log_odds: float) -> float:
+    return 1 / (1 + exp(-log_odds))

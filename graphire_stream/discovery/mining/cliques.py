@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import islice
 
-import networkx as nx
 import numpy as np
 
 from graphire_stream.discovery.graph.graph import Graph
@@ -28,6 +27,8 @@ def mine(graph: Graph, queue: MiningQueue, seeds: int) -> Iterator[Indices]:
 
 def clique_around(edges: Indices, row: int) -> Indices | None:
     """The largest clique found among a node and its neighbours, if it is large enough."""
+    import networkx as nx
+
     neighbours = edges[row][edges[row] != NO_NODE]
     sources, _, targets = np.nonzero(edges[neighbours][:, :, None] == neighbours)
     around: nx.Graph[int] = nx.Graph()
