@@ -4,18 +4,21 @@ from benchmarks import speed
 from benchmarks.runs import parser
 from benchmarks.speed.alternatives import backends, pipelines
 from benchmarks.speed.bench import Bench
+from benchmarks.speed.formats import formats
 from benchmarks.speed.headline import headline, small
 from benchmarks.speed.interfaces import extremes, interfaces, train
-from benchmarks.speed.service import latency, million
+from benchmarks.speed.service import ageing, latency
 from benchmarks.speed.stages import encoders, engine, flat, gpu
 from benchmarks.speed.views import views
+from benchmarks.speed.workbench import workbench
 from graphire_stream.cli.terminal import print_table
 
 PARTS = {
     part.__name__: part
     for part in (
         *(headline, small, interfaces, extremes, train),
-        *(latency, million, views),
+        *(formats, workbench, views),
+        *(latency, ageing),
         *(engine, flat, encoders, gpu),
         *(backends, pipelines),
     )

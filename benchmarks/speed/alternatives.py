@@ -26,8 +26,8 @@ BEST = {
 
 
 def backends(bench: Bench) -> list[dict]:
-    """Embedding alone, of every fifth text."""
-    texts, source = bench.texts[::5], bench.encoder.files.source
+    """Embedding alone, of every twentieth text."""
+    texts, source = bench.texts[::20], bench.encoder.files.source
     seconds = {
         "sentence-transformers": bench.baseline(texts),
         **_their_onnx(bench, texts),

@@ -38,6 +38,14 @@ class Bench:
         return NetworkEncoder.of(load_bundle().encoder)
 
     @cached_property
+    def live(self) -> Path:
+        """The known intents of a live bot."""
+        rows = [row[:2] for row in read_set(self.data, "hint3_curekart") if row.split == "train"]
+        write_csv(path := self.work / "known-live.csv", ("text", "intent"), *rows)
+        Graphire(known=path).close()
+        return path
+
+    @cached_property
     def peer(self):
         from sentence_transformers import SentenceTransformer
 
@@ -59,8 +67,8 @@ class Bench:
         write_csv(path, ("id", "text", "timestamp"), *(tuple(r.values()) for r in records(texts)))
         return path
 
-    def spaces(self, name: str = "state") -> Spaces:
-        settings = Settings(known=self.known, state=self.fresh(name))
+    def spaces(self, name: str = "state", known: Path | None = None) -> Spaces:
+        settings = Settings(known=known or self.known, state=self.fresh(name))
         return Spaces(settings, Models(settings))
 
     @contextmanager

@@ -5,6 +5,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from benchmarks.runs import GRAPHIRE
@@ -24,13 +25,13 @@ def timed(function: Callable, *arguments: object) -> float:
 
 def command(*arguments: object) -> Cost:
     start, peak = time.perf_counter(), 0
-    with subprocess.Popen(
-        [*GRAPHIRE, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as child:
+    with TemporaryFile() as output:
+        child = subprocess.Popen([*GRAPHIRE, *map(str, arguments)], stdout=output, stderr=output)
         while child.poll() is None:
             peak = max(peak, peak_megabytes(child.pid))
             time.sleep(0.02)
-    assert child.returncode == 0, arguments
+        output.seek(0)
+        assert child.returncode == 0, output.read().decode()
     return Cost(time.perf_counter() - start, peak)
 
 

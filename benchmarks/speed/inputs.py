@@ -20,11 +20,15 @@ def long_messages(real: Texts, count: int) -> Texts:
 
 def spliced(real: Texts, count: int) -> Texts:
     """Distinct texts, each the start of one real utterance and the end of another."""
-    rng, split, texts = Random(0), [text.split() for text in real], {}
+    rng, texts = Random(0), {}
     while len(texts) < count:
-        a, b = rng.choices(split, k=2)
-        texts[" ".join(a[: (len(a) + 1) // 2] + b[len(b) // 2 :])] = None
+        texts[splice(*rng.choices(real, k=2))] = None
     return list(texts)
+
+
+def splice(first: str, second: str) -> str:
+    a, b = first.split(), second.split()
+    return " ".join(a[: (len(a) + 1) // 2] + b[len(b) // 2 :])
 
 
 def near_identical(real: Texts, count: int) -> Texts:

@@ -11,6 +11,7 @@ from graphire_stream import Graphire
 from graphire_stream.model.tokens import tokeniser
 
 PATIENCE = 3600
+EXTREME = 30_000
 
 
 def discover(bench: Bench, texts: Texts) -> Cost:
@@ -47,10 +48,9 @@ def backfill(bench: Bench, texts: Texts) -> Cost:
 
 def interfaces(bench: Bench) -> list[dict]:
     shapes = {
-        "large, distinct": bench.texts,
-        "small, distinct": bench.texts[:1000],
-        "repeats": inputs.repeating(bench.texts, 30_000),
-        "long messages": inputs.long_messages(bench.texts, 5000),
+        "distinct": bench.texts[:15_000],
+        "repeats": inputs.repeating(bench.texts, 20_000),
+        "long messages": inputs.long_messages(bench.texts, 2000),
     }
     rows = []
     for shape, texts in shapes.items():
@@ -66,9 +66,9 @@ def interfaces(bench: Bench) -> list[dict]:
 def extremes(bench: Bench) -> list[dict]:
     """Through `discover`. Time for each token allows for the texts' lengths."""
     shapes = {
-        "usual": bench.texts[:100_000],
-        "near-identical": inputs.near_identical(bench.texts, 100_000),
-        "unrelated": inputs.unrelated(bench.texts, 100_000),
+        "usual": bench.texts[:EXTREME],
+        "near-identical": inputs.near_identical(bench.texts, EXTREME),
+        "unrelated": inputs.unrelated(bench.texts, EXTREME),
     }
     tokenise, rows, per_token = tokeniser(bench.encoder.files), [], {}
     for shape, texts in shapes.items():

@@ -4,26 +4,29 @@ import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import islice
 
 import numpy as np
 from kafka import KafkaProducer
 
-from benchmarks.speed import inputs
 from benchmarks.speed.bench import Bench, rate
 from benchmarks.speed.clocks import command, peak_megabytes, timed
 from benchmarks.speed.inputs import Texts
 from benchmarks.speed.interfaces import PATIENCE, serve
+from benchmarks.speed.loads import Load, endless_chats
 from tests.support.brokers import Deployment
 from tests.support.processes import Service
+
+TURNS = 3_000_000
 
 BURST = 20
 """The steady producer sends this many at a time."""
 
 
 def latency(bench: Bench) -> list[dict]:
-    """From producing to the commit. The graph fills, and is thinned three times."""
-    texts = bench.texts
-    pace = len(texts) / serve(bench, texts).seconds / 2
+    """From producing to the commit. The graph fills, and is thinned."""
+    texts, trial = bench.texts[:75_000], bench.texts[-25_000:]
+    pace = len(trial) / serve(bench, trial).seconds / 2
     with bench.kafka() as kafka, ThreadPoolExecutor(1) as producer:
         worker = kafka.serve(known=bench.known).ready()
         sent = producer.submit(_produce_steadily, kafka, texts, pace)
@@ -32,20 +35,21 @@ def latency(bench: Bench) -> list[dict]:
     return [{"produced a second": round(pace), **quantiles}]
 
 
-def million(bench: Bench) -> list[dict]:
-    """Distinct texts through `backfill`. The worker is then stopped, and started again."""
-    texts, tenth = inputs.spliced(bench.texts, 1_000_000), 100_000
+def ageing(bench: Bench) -> list[dict]:
+    """Chats through `backfill`. The worker is then stopped, and started again."""
+    (rows, known), tenth = endless_chats(bench), TURNS // 10
+    path = Load(islice(rows, TURNS), known).write(bench.work / "load.jsonl")
     with bench.kafka() as kafka, ThreadPoolExecutor(1) as sender:
-        worker = kafka.serve(known=bench.known).ready()
-        sent = sender.submit(command, "backfill", bench.file(texts), *kafka.options)
-        ends = _commit_times(worker, len(texts), every=0.25)[tenth - 1 :: tenth]
+        worker = kafka.serve(known=known).ready()
+        sent = sender.submit(command, "backfill", path, *kafka.options)
+        ends = _commit_times(worker, TURNS, every=0.25)[tenth - 1 :: tenth]
         sent.result()
         whole = {
             "MB": peak_megabytes(worker.process.pid),
             "intents": worker.metric("novel_intents"),
         }
         worker.stop()
-        restart = timed(lambda: kafka.serve(known=bench.known).ready())
+        restart = timed(lambda: kafka.serve(known=known).ready())
     tenths = [{"tenth": n, **rate(tenth, s)} for n, s in enumerate(np.diff(ends).tolist(), 2)]
     return [*tenths, whole | {"restart, s": restart}]
 

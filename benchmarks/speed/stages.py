@@ -14,9 +14,13 @@ from threadpoolctl import threadpool_limits
 from benchmarks.speed.bench import Bench, batches, rate
 from benchmarks.speed.clocks import timed
 from benchmarks.speed.inputs import Texts
+from benchmarks.speed.loads import chats, load_sgd
+from graphire_stream.cli.discover import spool
 from graphire_stream.contracts.settings import GRAPH_CAPACITY
 from graphire_stream.discovery.clock import Lane
 from graphire_stream.discovery.mining.budget import step_size
+from graphire_stream.files.problems import Problems
+from graphire_stream.files.traffic import read_file
 from graphire_stream.intake.batch import Batch
 from graphire_stream.model.arrays import unit
 from graphire_stream.model.encoder import NetworkEncoder
@@ -35,12 +39,18 @@ FEW = 57
 
 def engine(bench: Bench) -> list[dict]:
     """From vectors to durable state and events, with every thread on one core."""
-    with bench.spaces() as spaces:
-        discoverer = spaces.open("default")
-        messages = list(embedded(discoverer, bench.texts))
-        with _one_core():
-            seconds = sum(timed(discoverer.handle, each, lambda events: None) for each in messages)
-    return [rate(len(bench.texts), seconds)]
+    rows = []
+    for make in (chats, load_sgd):
+        load = make(bench)
+        with bench.spaces(known=load.known) as spaces:
+            space, path = spaces.open("default"), load.write(bench.work / "load.jsonl")
+            with spool(spaces.settings, [read_file(path, spaces.settings, Problems())]) as traffic:
+                messages = [_embedded(space, batch) for batch in traffic.in_time_order(CHUNK)]
+            with _one_core():
+                seconds = sum(timed(space.handle, each, lambda events: None) for each in messages)
+            requests = {"requests a second": round(space.view.totals.requests / seconds)}
+        rows.append({"input": make.__name__, **rate(len(load.rows), seconds), **requests})
+    return rows
 
 
 def flat(bench: Bench) -> list[dict]:
@@ -90,8 +100,7 @@ def fill(discoverer: Discoverer, texts: Texts, nodes: int, intents: int) -> None
 
 
 def embedded(discoverer: Discoverer, texts: Texts, size: int = CHUNK) -> Iterator[Message]:
-    for batch in batches(texts, size):
-        yield discoverer.embed(Message(space=discoverer.name, time=time.time(), batch=batch))
+    return (_embedded(discoverer, batch) for batch in batches(texts, size))
 
 
 def encoders(bench: Bench) -> list[dict]:
@@ -131,6 +140,10 @@ def gpu(bench: Bench) -> list[dict]:
 def embedding(encoder: NetworkEncoder, texts: Texts) -> float:
     """Seconds, when the texts come as many at a time as the pipeline hands over."""
     return sum(timed(encoder.embed, texts[n : n + CHUNK]) for n in range(0, len(texts), CHUNK))
+
+
+def _embedded(discoverer: Discoverer, batch: Batch) -> Message:
+    return discoverer.embed(Message(space=discoverer.name, time=time.time(), batch=batch))
 
 
 @contextmanager
