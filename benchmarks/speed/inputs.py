@@ -5,14 +5,6 @@ from random import Random
 Texts = list[str]
 
 
-def repeating(real: Texts, count: int) -> Texts:
-    """The n-th most popular text is said 1/n as often as the first, as Zipf's law has it."""
-    rng = Random(0)
-    return rng.choices(
-        rng.sample(real, len(real)), [1 / n for n in range(1, len(real) + 1)], k=count
-    )
-
-
 def long_messages(real: Texts, count: int) -> Texts:
     rng = Random(0)
     return [" ".join(rng.choices(real, k=5)) for _ in range(count)]

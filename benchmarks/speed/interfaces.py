@@ -49,7 +49,6 @@ def backfill(bench: Bench, texts: Texts) -> Cost:
 def interfaces(bench: Bench) -> list[dict]:
     shapes = {
         "distinct": bench.texts[:15_000],
-        "repeats": inputs.repeating(bench.texts, 20_000),
         "long messages": inputs.long_messages(bench.texts, 2000),
     }
     rows = []

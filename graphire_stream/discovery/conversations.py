@@ -10,7 +10,6 @@ from graphire_stream import tuning
 from graphire_stream.columnar.catalogue import Catalogue
 from graphire_stream.discovery.clock import HOUR
 from graphire_stream.intake.batch import Batch
-from graphire_stream.model.arrays import Mask
 from graphire_stream.model.gate import UNSURE
 
 CAPACITY = 20_000
@@ -56,7 +55,6 @@ class Conversations:
             position += score >= tuning.CHATTER_BELOW
             placed.append((score, opening, previous))
         scores, openings, previous_scores = np.transpose(placed)
-        scores[batch.late & (scores >= tuning.CHATTER_BELOW)] = 0
         return batch.replace(request=scores, opening=openings, previous=previous_scores)
 
     def expire(self, position: int) -> None:
@@ -80,15 +78,6 @@ class Conversations:
         if len(self._open) > CAPACITY:
             self._open.popitem()
         return opening, previous
-
-
-def late_turns(batch: Batch) -> Mask:
-    """The turns that are chatter by their place in this batch alone, so that they need no vector.
-
-    Earlier turns, which it may lack, could only make them less likely to be requests.
-    """
-    alone = Conversations().place(batch.replace(late=np.zeros(len(batch), bool)))
-    return alone.is_chatter & ~batch.is_chatter
 
 
 def in_context(request: float, opening: float) -> float:

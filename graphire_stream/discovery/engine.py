@@ -28,7 +28,7 @@ from graphire_stream.discovery.mining.queue import Hold
 from graphire_stream.discovery.space import Space
 from graphire_stream.intake.batch import Batch
 from graphire_stream.model.arrays import Floats, Indices, in_parts
-from graphire_stream.model.bundle import Bundle
+from graphire_stream.model.bundle import Bundle, Embed
 from graphire_stream.model.known import KnownIntents
 from graphire_stream.model.novelty import Verdict
 from graphire_stream.model.scale import Scale
@@ -65,11 +65,19 @@ class Engine:
         self._examiner = Examiner(space, bundle)
         self._recognise()
 
-    def ingest(self, batch: Batch, lane: Lane = Lane.LIVE) -> list[Event]:
-        """Take in a batch that is screened and embedded. Its last requests may wait for a step."""
+    def ingest(
+        self, batch: Batch, lane: Lane = Lane.LIVE, embed: Embed | None = None
+    ) -> list[Event]:
+        """Take in a batch that is screened and embedded. Its last requests may wait for a step.
+
+        `embed` is for the requests that their embedder took for late turns.
+        """
         space, pending = self.space, self.space.pending[lane]
         batch = space.conversations.place(batch, space.position + len(pending))
-        waiting = Batch.concatenate([pending.rows, batch[~batch.is_chatter]])
+        requests = batch[~batch.is_chatter]
+        if embed and requests.late.any():
+            requests.vector[requests.late] = embed(requests.text[requests.late].tolist())
+        waiting = Batch.concatenate([pending.rows, requests])
         self._count_chatter(batch, lane)
         # A step must see the chatter that came before it, and none that came after.
         chatter = space.progress.chatter + np.cumsum(np.append(0, batch.count * batch.is_chatter))

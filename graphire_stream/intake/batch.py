@@ -35,7 +35,7 @@ class Batch(Columns):
     request = column(np.float64, UNSURE)  # the probability that it asks for something
     ignored = column(bool)
     unreadable = column(bool)  # by the encoder. It is chatter, but keeps its text for another.
-    late = column(bool)  # whether its place in the batch shows it to be chatter. It has no vector.
+    late = column(bool)  # whether the embedder took it for chatter by its place, and gave no vector
     wording = column(object, "")
     stems = column(np.uint16, width=STEMS)
     vector = column(np.float16, width=0)

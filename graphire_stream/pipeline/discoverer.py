@@ -262,7 +262,7 @@ class Discoverer:
             self.header.hash_keys.add(message.hash_key)
         self.header.boilerplate = self._embedder.boilerplate.learned()
         note_unreadable(self.name, self._engine.bundle, self.header, batch)
-        events = self._engine.ingest(batch, message.lane)
+        events = self._engine.ingest(batch, message.lane, self._embedder.encoder.embed)
         kept = batch[batch.needs_vector & keep_vectors]
         reached = space.position + sum(map(len, space.pending))
         keys, texts = batch.identity.tolist(), kept.text.tolist()

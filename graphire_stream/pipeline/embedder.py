@@ -7,7 +7,6 @@ import numpy as np
 from cachetools import LRUCache
 
 from graphire_stream.columnar.columns import Array
-from graphire_stream.discovery.conversations import late_turns
 from graphire_stream.intake.batch import Batch
 from graphire_stream.intake.boilerplate import Boilerplate, Learned
 from graphire_stream.intake.ignoring import IgnoreRules
@@ -16,6 +15,7 @@ from graphire_stream.intake.sentences import asks
 from graphire_stream.model.arrays import Mask, Vectors
 from graphire_stream.model.encoder import Encoder
 from graphire_stream.model.gate import Gate
+from graphire_stream.pipeline.late_turns import LateTurns
 from graphire_stream.pipeline.message import Message
 
 RECENT_TEXTS = 50_000
@@ -63,6 +63,7 @@ class Embedder:
     ) -> None:
         self.encoder, self._gate, self._ignores = encoder, gate, IgnoreRules(ignore)
         self.boilerplate, self._languages = Boilerplate(gate, learned), languages
+        self._late_turns = LateTurns()
 
     def __call__(self, message: Message, recall: Recall | None = None) -> Message:
         batch = message.batch
@@ -70,8 +71,12 @@ class Embedder:
             texts = self.boilerplate.learn(batch.text.tolist(), batch.user.tolist())
             batch = self._with_texts(batch, texts)
         batch = self.screen(batch)
-        batch = batch.replace(late=late_turns(batch))
-        vectors = self.vectors(batch, batch.needs_vector, recall)
+        batch = batch.replace(late=self._late_turns(batch))
+        try:
+            vectors = self.vectors(batch, batch.needs_vector, recall)
+        except Exception:
+            self._late_turns = LateTurns()  # Or, tried again, the turn at fault would pass as late.
+            raise
         changes = {"batch": batch.replace(vector=vectors), "encoder": self.encoder.fingerprint}
         return message.model_copy(update=changes)
 

@@ -1,5 +1,6 @@
 import csv
 import json
+import time
 
 import pytest
 from hypothesis import given
@@ -17,10 +18,13 @@ from graphire_stream.files.traffic import Traffic, read_file
 from graphire_stream.intake.batch import Batch
 from graphire_stream.intake.screening import NOT_UNDERSTOOD
 from graphire_stream.model.encoder import NetworkEncoder
+from graphire_stream.pipeline.late_turns import LateTurns
+from graphire_stream.pipeline.message import Message
+from graphire_stream.pipeline.models import Models
 from graphire_stream.pipeline.spaces import Spaces
 from graphire_stream.tuning import SURE_REQUEST
 from tests.support import sample
-from tests.support.engines import Stream
+from tests.support.engines import Stream, batch_of
 from tests.support.processes import graphire, stored_bytes
 
 
@@ -35,8 +39,8 @@ def committed(state):
 
 
 def turns(*rows):
-    conversation, request, time = zip(*rows, strict=True)
-    return Batch(conversation=conversation, request=request, time=time)
+    conversation, request, times = zip(*rows, strict=True)
+    return Batch(conversation=conversation, request=request, time=times)
 
 
 @pytest.mark.parametrize("speaker", [None, "", "user", "Customer", "HUMAN", "bot user", "caller 2"])
@@ -160,21 +164,40 @@ def test_the_table_is_bounded_and_a_stored_one_carries_on_alike(earlier, later):
     assert len(stored) <= 4
 
 
-@given(TURNS, TURNS)
-def test_a_turn_that_gets_no_vector_is_chatter_whatever_came_before_its_batch(earlier, later):
-    (table := Conversations()).place(turns(*earlier))
-    late = conversations.late_turns(batch := turns(*later))
-    assert table.place(batch).is_chatter[late].all()
+@given(st.lists(TURNS, max_size=4))
+def test_an_embedder_that_sees_each_turn_once_spares_just_those_that_the_engine_drops(batches):
+    late_turns, table = LateTurns(), Conversations()
+    for batch in (turns(*rows) for rows in batches):
+        assert (late_turns(batch) | batch.is_chatter == table.place(batch).is_chatter).all()
 
 
-def test_a_doubtful_turn_after_a_request_is_not_embedded(bundle, encoder):
-    stream, said = Stream(bundle, encoder), [row["text"] for row in sample.chats()]
-    doubtful = next(t for t, p in zip(said, bundle.own_gate(said), strict=True) if 0.3 < p < 0.5)
-    texts = ["where is my order", doubtful]
-    alone = stream.embedded([doubtful])
-    batch = stream.embedded([{"text": text, "conversation": "c"} for text in texts])
-    assert alone.vector.any()
-    assert batch.vector.any(axis=1).tolist() == [True, False]
+def doubtful_turn(bundle):
+    said = [row["text"] for row in sample.chats()]
+    return next(t for t, p in zip(said, bundle.own_gate(said), strict=True) if 0.3 < p < 0.5)
+
+
+def test_a_doubtful_turn_is_not_embedded_after_a_request_in_an_earlier_batch(bundle, encoder):
+    stream = Stream(bundle, encoder)
+    stream.embedded([{"text": "where is my order", "conversation": "c"}])
+    batch = stream.embedded([{"text": doubtful_turn(bundle), "conversation": c} for c in "cd"])
+    assert batch.vector.any(axis=1).tolist() == [False, True]
+
+
+def test_a_request_that_its_embedder_took_for_a_late_turn_is_embedded_after_all(bundle, encoder):
+    def message(text):
+        batch = batch_of([{"text": text, "conversation": "c"}])
+        return Message(space="default", time=time.time(), batch=batch)
+
+    settings = Settings(known=sample.KNOWN)
+    with Spaces(settings, Models(settings, lambda _: encoder)) as spaces:
+        space = spaces.open("default")
+        space.embed(message("where is my order"))  # It never reaches the discoverer.
+        misjudged = space.embed(message(doubtful_turn(bundle)))
+        space.handle(misjudged, None)
+        spaces.flush(None)
+
+        assert misjudged.batch.late.all()
+        assert space.view.nodes.vector.tolist() == encoder.embed(misjudged.batch.text).tolist()
 
 
 def test_forgetting_one_of_a_crowd_removes_what_was_kept_of_theirs(state):

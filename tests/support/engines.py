@@ -49,7 +49,8 @@ class Stream:
         return self.embedder(Message(space="default", time=0, batch=batch_of(records))).batch
 
     def feed(self, records, lane=Lane.LIVE):
-        return self.engine.ingest(self.embedded(records), lane) + self.engine.tick()
+        events = self.engine.ingest(self.embedded(records), lane, self.embedder.encoder.embed)
+        return events + self.engine.tick()
 
     def say(self, records, usual=0, seconds=60):
         """Feed these in random order among some usual traffic, a number of seconds apart."""
