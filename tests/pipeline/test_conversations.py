@@ -217,3 +217,12 @@ def test_forgetting_one_of_a_crowd_removes_what_was_kept_of_theirs(state):
 
     stored = stored_bytes(state)
     assert texts[7].encode() not in stored
+
+
+def test_a_turn_that_the_encoder_fails_on_fails_again_and_is_not_passed_on(bundle, encoder):
+    stream, rows = Stream(bundle, encoder), [{"text": "my order", "conversation": "c"}]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(stream.embedder.encoder, "embed", lambda texts, _: 1 / 0 if texts else 0)
+        for _ in range(4):
+            with pytest.raises(ZeroDivisionError):
+                stream.embedded(rows)
