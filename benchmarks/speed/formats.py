@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import count, cycle, islice
-from pathlib import Path
 from random import Random
 
 import pandas as pd
@@ -15,6 +14,7 @@ from benchmarks.speed.bench import Bench
 from benchmarks.speed.clocks import command, timed
 from benchmarks.speed.inputs import Texts
 from benchmarks.speed.interfaces import PATIENCE
+from benchmarks.speed.loads import Load
 from benchmarks.wrappers import WRAPPERS
 from graphire_stream import Graphire
 from graphire_stream.training.episodes import START
@@ -110,11 +110,11 @@ def formats(bench: Bench) -> list[dict]:
 
 
 def _discover(bench: Bench, records: list[dict], suffix: str = "jsonl") -> float:
-    path: Path = bench.work / f"form.{suffix}"
+    path = bench.work / f"form.{suffix}"
     if suffix in TABLES:
         TABLES[suffix](pd.DataFrame(records), path)
     else:
-        path.write_text("".join(f"{json.dumps(record)}\n" for record in records))
+        Load(records, bench.live).write(path)
     return command("discover", path, "--known", bench.live, "--state", bench.fresh("state")).seconds
 
 

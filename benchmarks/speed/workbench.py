@@ -99,19 +99,19 @@ def _timings(bench: Bench, texts: inputs.Texts) -> dict[str, dict[str, float]]:
     with Graphire(state=state) as graphire:
         found["again, with --assignments"]["API"] = timed(graphire.assign, rows)
         intent = max(graphire.intents(), key=lambda each: each.size).intent_id
-        todo = tasks(intent, graphire.coverage().intents[0].name, bench.work / "export")
-        for name, task in todo.items():
+        by_name = tasks(intent, graphire.coverage().intents[0].name, bench.work / "export")
+        for name, task in by_name.items():
             found[name] = {"API": timed(task.call, graphire)} if task.call else {}
-    for name, task in todo.items():
+    for name, task in by_name.items():
         found[name]["command"] = command(*task.words.split(), "--state", state).seconds
     with bench.kafka() as kafka:
         worker = kafka.serve(state=state, known=bench.live).ready()
         with httpx.Client(
             base_url=f"{worker.url}/api/spaces/default/", trust_env=False, timeout=60
         ) as page:
-            for name, task in todo.items():
+            for name, task in by_name.items():
                 found[name]["page"] = timed(_request, page, task)
-        for name, task in todo.items():
+        for name, task in by_name.items():
             found[name]["command, served"] = command(*task.words.split(), "--state", state).seconds
     return found
 
