@@ -64,6 +64,10 @@ SPELLED_EASE = 0.75
 """Fewer log-odds where vectors hold spelling, which the novelty model has not seen and is shy of.
 Alert F1 on parts of HWU64, under the multilingual encoder, is best from 0.5 to 1."""
 
+NOTHING_KNOWN_GAIN, CHATTY_SHARE = 1.5, 0.3
+"""With no known intents, most groups of requests are new, and the novelty model is too shy by these
+log-odds. The gain falls to nothing at this share of chatter, where many groups are answers."""
+
 USUAL_SIZE, RIPE_SIZE, PATIENCE = 12, 30, 1.0
 """A candidate under the usual size must be surer, since more members may yet come. The bar falls
 by `PATIENCE` each time that the size grows by a factor of e, until the ripe size."""

@@ -2,6 +2,7 @@
 
 import csv
 import random
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -145,3 +146,19 @@ def test_a_live_bots_out_of_scope_rows_are_seldom_known(tmp_path):
     inside = [ours.intent == row["intent"] for row, ours in given if row["intent"] != "oos"]
     assert sum(outside) <= 0.2 * len(outside)
     assert sum(inside) >= 0.7 * len(inside)
+
+
+@sample.needs_data
+def test_with_nothing_known_most_intents_of_a_file_of_requests_are_found():
+    rows = public("hint3_curekart")
+    truth = {row["text"]: row["intent"] for row in rows}
+    frequent = {intent for intent, count in Counter(truth.values()).items() if count >= 20}
+    with Graphire() as graphire:
+        graphire.ingest(random.Random(0).sample(list(truth), len(truth)))
+        graphire.finish()
+        quoted = [[truth.get(e.text) for e in each.examples] for each in graphire.intents()]
+
+    found = [Counter(intents).most_common(1)[0][0] for intents in quoted]
+    found = [intent for intent in found if intent != "oos"]
+    assert len(set(found)) >= 0.5 * len(frequent - {"oos"})
+    assert len(set(found)) >= 0.7 * len(found)

@@ -29,7 +29,12 @@ class Judge:
 
     def weigh(self, candidate: Candidate, evidence: Evidence) -> Floats:
         """The probability of each verdict."""
-        return self._model(as_row(evidence, self._model.features))
+        verdicts = self._model(as_row(evidence, self._model.features))
+        if not self._bundle.known and candidate.intent is None:
+            requests_only = max(0, 1 - evidence["chatter"] / tuning.CHATTY_SHARE)
+            verdicts[Verdict.NEW] *= exp(tuning.NOTHING_KNOWN_GAIN * requests_only)
+            verdicts /= verdicts.sum()
+        return verdicts
 
     def is_new(self, candidate: Candidate, p_new: float, space: Space) -> bool:
         if not self._clears_bar(candidate, p_new, space):
