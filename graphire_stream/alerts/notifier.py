@@ -24,7 +24,7 @@ from graphire_stream.alerts.urls import destination_at, names
 from graphire_stream.contracts.errors import BrokerError
 from graphire_stream.contracts.events import Event, short_hash
 from graphire_stream.kafka.cluster import Cluster, Sender
-from graphire_stream.kafka.polling import read_to
+from graphire_stream.kafka.polling import WAIT_MS, read_to
 from graphire_stream.kafka.subscription import parse
 
 log = logging.getLogger(__name__)
@@ -73,7 +73,8 @@ class Notifier:
                 # The group's offsets show the lag in Kafka's tools.
                 consumer.commit({p: OffsetAndMetadata(offsets[p.partition]) for p in partitions})
             self._resend_firing()
-            for records in consumer.poll(200).values():
+            # After one message, another may be due at once.
+            for records in consumer.poll(0 if receipt else WAIT_MS).values():
                 for record in records:
                     self._take(record, backlog=False)
 
