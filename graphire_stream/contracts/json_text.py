@@ -8,6 +8,7 @@ from pydantic_core import from_json
 
 from graphire_stream.contracts.errors import RecordError
 
+MAX_RECORD_BYTES = 1 << 20
 MAX_NESTING = 100
 TOO_DEEP = f"the JSON is nested more than {MAX_NESTING} deep"
 LONG_NUMBER = "not JSON (a number is too long)"

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from graphire_stream.contracts.columns import Columns, Layout, NoTextError
 from graphire_stream.contracts.decoders import Decoder, decoder_for, is_framed
 from graphire_stream.contracts.errors import RecordError, explain
-from graphire_stream.contracts.json_text import TOO_DEEP
+from graphire_stream.contracts.json_text import MAX_RECORD_BYTES, TOO_DEEP
 from graphire_stream.contracts.logs.histories import Chat, Histories, Message, Together
 from graphire_stream.contracts.logs.messages import (
     as_row,
@@ -23,13 +23,7 @@ from graphire_stream.contracts.logs.parts import Fields, Inner, Part
 from graphire_stream.contracts.logs.speakers import Sign, Speakers
 from graphire_stream.contracts.settings import Settings
 from graphire_stream.contracts.timestamps import Timestamps
-from graphire_stream.contracts.utterances import (
-    MAX_COUNT,
-    MAX_NAME_CHARS,
-    MAX_RECORD_BYTES,
-    Repeatable,
-    Utterance,
-)
+from graphire_stream.contracts.utterances import MAX_COUNT, MAX_NAME_CHARS, Repeatable, Utterance
 from graphire_stream.contracts.values import as_count, plain_value
 
 MAX_WRAPPINGS = 10

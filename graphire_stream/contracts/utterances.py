@@ -9,7 +9,6 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstra
 DEFAULT_SPACE = "default"
 MAX_TEXT_CHARS = 10_000
 MAX_NAME_CHARS = 512
-MAX_RECORD_BYTES = 1 << 20
 MAX_COUNT = 1_000_000_000
 
 _SPEAKER_WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+")

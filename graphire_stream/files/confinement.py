@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from graphire_stream.contracts.errors import InputError, RecordError
-from graphire_stream.contracts.utterances import MAX_RECORD_BYTES
-from graphire_stream.files.headers import Record
+from graphire_stream.contracts.json_text import MAX_RECORD_BYTES
+from graphire_stream.files.sources import Record
 
 MAX_MEMORY_BYTES = 640 << 20
 

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import cast
 
 from graphire_stream.contracts.errors import RecordError
-from graphire_stream.contracts.utterances import MAX_RECORD_BYTES
+from graphire_stream.contracts.json_text import MAX_RECORD_BYTES
 from graphire_stream.files.lines import Line
 
 DELIMITERS = ",;\t|"

@@ -9,10 +9,8 @@ from typing import cast
 from graphire_stream.contracts.columns import Columns
 from graphire_stream.contracts.errors import InputError, RecordError
 from graphire_stream.files.delimited import Cells
+from graphire_stream.files.sources import Record
 from graphire_stream.model.cleaning import clean_text
-
-Record = tuple[int, object]
-"""A line's or a row's number, with what it holds or with the RecordError that it is."""
 
 HEADER_WITHIN = 30
 """Lines. Titles and notes may come before the header."""

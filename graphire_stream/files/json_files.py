@@ -11,9 +11,9 @@ from graphire_stream.contracts.errors import InputError, RecordError
 from graphire_stream.contracts.json_text import parse_json
 from graphire_stream.contracts.logs.messages import is_chat
 from graphire_stream.contracts.logs.shapes import BATCHES
-from graphire_stream.files.headers import Record
 from graphire_stream.files.json_stream import JsonStream
 from graphire_stream.files.lines import numbered_lines, pieces_of
+from graphire_stream.files.sources import Record
 
 HEAD_LINES = 8
 """How many are looked at, to tell a document from JSON Lines under the other's name."""

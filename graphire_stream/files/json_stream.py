@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from graphire_stream.contracts import json_text
 from graphire_stream.contracts.errors import InputError, RecordError
-from graphire_stream.contracts.utterances import MAX_RECORD_BYTES
+from graphire_stream.contracts.json_text import MAX_RECORD_BYTES
 
 AHEAD = MAX_RECORD_BYTES + 16
 """What the window holds past the cursor: the longest record, and a token that its end may cut."""

@@ -14,13 +14,14 @@ from graphire_stream.contracts.records import RecordReader
 from graphire_stream.contracts.settings import Settings
 from graphire_stream.contracts.utterances import MAX_TEXT_CHARS
 from graphire_stream.files import platforms, sources
-from graphire_stream.files.headers import HEADER_WITHIN, Headers, Record
+from graphire_stream.files.headers import HEADER_WITHIN, Headers
 from graphire_stream.files.json_files import JsonFile
 from graphire_stream.files.languages import chosen_languages
 from graphire_stream.files.outputs import unguard
 from graphire_stream.files.platforms import huggingface
 from graphire_stream.files.platforms.refusals import listed
 from graphire_stream.files.problems import Problems
+from graphire_stream.files.sources import Record
 from graphire_stream.files.tables import Table
 from graphire_stream.training.scenarios import Labelled
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import IO
 
 from graphire_stream.contracts.errors import RecordError
-from graphire_stream.contracts.utterances import MAX_RECORD_BYTES
+from graphire_stream.contracts.json_text import MAX_RECORD_BYTES
 
 Line = tuple[int, str | RecordError]
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from graphire_stream.contracts.errors import RecordError
-from graphire_stream.files.headers import Headers, Record
+from graphire_stream.files.headers import Headers
+from graphire_stream.files.sources import Record
 
 BATCH_ROWS = 256
 """Few, so that a batch of the longest records still fits in memory."""

@@ -14,6 +14,9 @@ from typing import IO, cast
 
 from graphire_stream.contracts.errors import InputError
 
+Record = tuple[int, object]
+"""A line's or a row's number, with what it holds or with the RecordError that it is."""
+
 STDIN = Path("-")
 MAX_DOCUMENT_BYTES = 32 << 20
 """Of what is parsed whole: each JSON or YAML file of an assistant's export."""

@@ -10,10 +10,11 @@ from graphire_stream.contracts.records import RecordReader
 from graphire_stream.files import sources
 from graphire_stream.files.confinement import Reading
 from graphire_stream.files.delimited import DELIMITERS, split_cells
-from graphire_stream.files.headers import HEADER_WITHIN, Headers, Record
+from graphire_stream.files.headers import HEADER_WITHIN, Headers
 from graphire_stream.files.json_files import JsonFile
 from graphire_stream.files.lines import numbered_lines, pieces_of
 from graphire_stream.files.parquet import parquet_records
+from graphire_stream.files.sources import Record
 from graphire_stream.files.workbooks import workbook_records
 
 SYNONYMS = {"ndjson": "jsonl", "tab": "tsv", "pq": "parquet", "xlsm": "xlsx", "text": "txt"}

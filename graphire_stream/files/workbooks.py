@@ -8,7 +8,8 @@ from typing import Any
 
 from graphire_stream.files import sources
 from graphire_stream.files.delimited import Cells
-from graphire_stream.files.headers import HEADER_WITHIN, Headers, Record
+from graphire_stream.files.headers import HEADER_WITHIN, Headers
+from graphire_stream.files.sources import Record
 
 
 def workbook_records(path: Path, headers: Headers) -> Iterator[Record]:

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -229,3 +231,9 @@ def test_a_tar_file_that_unpacks_to_too_much_is_refused(save, monkeypatch):
     monkeypatch.setattr("graphire_stream.files.platforms.trees.MAX_EXPORT_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more than"):
         known(save({"bot.tgz": tarred({"model.bin": bytes(1001)})}))
+
+
+def test_the_process_that_reads_an_export_starts_without_the_settings_or_the_masks():
+    script = "import sys, graphire_stream.files.platforms; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {"numpy", "pydantic_settings", "graphire_stream.privacy"}.isdisjoint(loaded)

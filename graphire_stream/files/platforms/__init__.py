@@ -7,7 +7,6 @@ from pathlib import Path
 from graphire_stream.contracts.errors import InputError
 from graphire_stream.files import sources
 from graphire_stream.files.confinement import Reading
-from graphire_stream.files.headers import Record
 from graphire_stream.files.platforms import (
     alexa,
     azure,
@@ -21,6 +20,7 @@ from graphire_stream.files.platforms import (
 )
 from graphire_stream.files.platforms.documents import Reader
 from graphire_stream.files.platforms.refusals import UnknownExportError, explained, refusal
+from graphire_stream.files.sources import Record
 
 __all__ = ["UnknownExportError", "is_export", "records"]
 

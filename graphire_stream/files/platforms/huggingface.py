@@ -11,8 +11,9 @@ from typing import Any
 from graphire_stream.contracts.errors import InputError
 from graphire_stream.files import sources
 from graphire_stream.files.confinement import Reading
-from graphire_stream.files.headers import Headers, Record
+from graphire_stream.files.headers import Headers
 from graphire_stream.files.parquet import parquet_records
+from graphire_stream.files.sources import Record
 
 SUFFIXES = ("parquet", "pq", "arrow")
 
