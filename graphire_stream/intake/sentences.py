@@ -43,6 +43,15 @@ _TELLING = re.compile(
 )
 """Of a story, or of a courtesy."""
 
+_SET_PHRASE = re.compile(
+    r"\b(?:look(?:ing)? forward to (?:hearing|your (?:\w+ )?(?:reply|response|answer))"
+    r"(?: back)?(?: from you)?(?: (?:by|on|before) \w+)?"
+    r"|hope (?:this (?:\w+ )?finds you|you(?: are|['\u2019]re)(?: doing)?) well"
+    r"|at your earliest convenience)\b",
+    re.IGNORECASE,
+)
+"""Of a letter. The gate takes some for requests."""
+
 _PRONOUN = re.compile(r"\b(?:it|that|this|them|one)\b")
 
 _END = re.compile(
@@ -70,7 +79,7 @@ def mended(text: str) -> str:
 
 
 def asks(texts: Sequence[str], gate: Gate) -> list[str]:
-    """Of each long text, the sentences that ask for something. Any other text stays whole."""
+    """Of each long text, the sentences that ask for something. Others lose only set phrases."""
     found = list(texts)
     split = {n: _clauses(text) for n, text in enumerate(texts) if len(text) > SHORT_CHARS}
     long = {n: parts for n, parts in split.items() if len(parts) > 2 or len(texts[n]) > LONG_CHARS}
@@ -79,7 +88,15 @@ def asks(texts: Sequence[str], gate: Gate) -> list[str]:
         for n, parts in long.items():
             chosen = _choose(parts, np.fromiter(islice(scores, len(parts)), float))
             found[n] = " ".join(parts[place] for place in chosen) or texts[n]
-    return list(map(mended, found))
+    return [mended(_without_set_phrases(text)) for text in found]
+
+
+def _without_set_phrases(text: str) -> str:
+    """A sentence stays if it says anything more."""
+    if not _SET_PHRASE.search(text):
+        return text
+    kept = (each for each in sentences(text) if _subject(each) or not _SET_PHRASE.search(each))
+    return " ".join(kept) or text
 
 
 def _clauses(text: str) -> list[str]:
@@ -116,5 +133,5 @@ def _cue(sentence: str) -> float:
 
 
 def _subject(sentence: str) -> set[str]:
-    words = set(wording.content_words(wording.wording(sentence))) - _EMPTY_ASKING
-    return {word[: wording.STEM_CHARS] for word in words}
+    words = wording.content_words(wording.wording(_SET_PHRASE.sub("", sentence)))
+    return {word[: wording.STEM_CHARS] for word in set(words) - _EMPTY_ASKING}

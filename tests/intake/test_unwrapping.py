@@ -121,6 +121,20 @@ def test_a_long_ticket_is_read_for_what_it_asks(ask):
 
 
 @pytest.mark.parametrize(
+    "letter",
+    [
+        "{} I look forward to hearing from you by Monday.",
+        "{} Looking forward to your prompt reply.",
+        "I hope this email finds you well. {}",
+        "{} Please get back to me at your earliest convenience.",
+    ],
+)
+@pytest.mark.parametrize("ask", ["Need call back.", "I look forward to hearing about my refund."])
+def test_a_letters_set_phrase_is_dropped_however_short_the_rest(letter, ask):
+    assert asks([letter.format(ask)], GATE) == [ask]
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "I moved last week. How do I change my address?",
