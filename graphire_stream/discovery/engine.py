@@ -75,7 +75,8 @@ class Engine:
         space, pending = self.space, self.space.pending[lane]
         batch = space.conversations.place(batch, space.position + len(pending))
         requests = batch[~batch.is_chatter]
-        if embed and requests.late.any():
+        if requests.late.any():
+            assert embed, "some requests have no vector"
             requests.vector[requests.late] = embed(requests.text[requests.late].tolist())
         waiting = Batch.concatenate([pending.rows, requests])
         self._count_chatter(batch, lane)

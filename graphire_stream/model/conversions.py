@@ -27,7 +27,14 @@ def converted(files: EncoderFiles, name: str, make: Callable[[Path], None]) -> P
             except OSError:
                 if not (folder / name).exists():  # Else another process was sooner.
                     raise
-        with suppress(FileNotFoundError):  # Another process may be tidying too.
-            for old in sorted(folder.parent.iterdir(), key=lambda p: -p.stat().st_mtime)[KEPT:]:
-                shutil.rmtree(old, ignore_errors=True)
+        for old in least_used(folder.parent, KEPT):
+            shutil.rmtree(old, ignore_errors=True)
     return folder / name
+
+
+def least_used(cache: Path, kept: int) -> list[Path]:
+    """A cache's entries, but for those that were touched last."""
+    try:
+        return sorted(cache.iterdir(), key=lambda entry: -entry.stat().st_mtime)[kept:]
+    except FileNotFoundError:  # Another process is tidying too.
+        return []

@@ -10,6 +10,7 @@ import numpy as np
 from graphire_stream.contracts.events import short_hash
 from graphire_stream.model.arrays import Vectors
 from graphire_stream.model.bundle import Embed
+from graphire_stream.model.conversions import least_used
 
 KEPT = 32
 """Sets of examples. Those unused for longest are dropped."""
@@ -27,7 +28,7 @@ def embed_once(embed: Embed, encoder: str, texts: Sequence[str]) -> Vectors:
         with tempfile.NamedTemporaryFile(dir=_folder(), delete=False) as file:
             np.save(file, vectors.astype(np.float16))
         Path(file.name).replace(_folder() / name)
-        for old in sorted(_folder().iterdir(), key=lambda each: -each.stat().st_mtime)[KEPT:]:
+        for old in least_used(_folder(), KEPT):
             old.unlink()
     return vectors
 
