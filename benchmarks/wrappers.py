@@ -98,14 +98,14 @@ def wrapped(scenario: Scenario, wrap: Wrap, seed: int) -> Scenario:
 
 
 def wrappers(bench: Bench) -> list[dict]:
-    """In one process, so that a text which comes out as before is not embedded again."""
+    """On HWU64. In one process, so that a text which comes out as before is not embedded again."""
     embed = Remembering(load_bundle().encoder)
 
     def score(wrapper: str, name: str, seed: int) -> Figures:
         scenario = wrapped(build_scenario(bench.rows(name), Plan(), seed), WRAPPERS[wrapper], seed)
         return evaluate_stream(Episode.of(scenario, load_bundle(unfitted_on(name)), embed))
 
-    return [bench.row(wrapper, partial(score, wrapper)) for wrapper in WRAPPERS]
+    return [bench.row(wrapper, partial(score, wrapper), ("hwu64",)) for wrapper in WRAPPERS]
 
 
 if __name__ == "__main__":

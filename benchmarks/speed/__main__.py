@@ -4,9 +4,11 @@ from benchmarks import speed
 from benchmarks.runs import parser
 from benchmarks.speed.alternatives import backends, pipelines
 from benchmarks.speed.bench import Bench
+from benchmarks.speed.delivery import delivery
 from benchmarks.speed.formats import formats
 from benchmarks.speed.headline import headline, small
-from benchmarks.speed.interfaces import extremes, interfaces, train
+from benchmarks.speed.interfaces import extremes, interfaces, languages, train
+from benchmarks.speed.platforms import platforms
 from benchmarks.speed.service import ageing, latency
 from benchmarks.speed.stages import encoders, engine, flat, gpu
 from benchmarks.speed.views import views
@@ -16,8 +18,8 @@ from graphire_stream.cli.terminal import print_table
 PARTS = {
     part.__name__: part
     for part in (
-        *(headline, small, interfaces, extremes, train),
-        *(formats, workbench, views),
+        *(headline, small, interfaces, languages, extremes, train),
+        *(formats, platforms, workbench, views, delivery),
         *(latency, ageing),
         *(engine, flat, encoders, gpu),
         *(backends, pipelines),

@@ -41,13 +41,15 @@ def backends(bench: Bench) -> list[dict]:
 def pipelines(bench: Bench) -> list[dict]:
     """On a stream of the quality benchmark. A peer's time leaves out loading the model."""
     scenario = bench.run.scenario
-    texts, start = [line.text for line in scenario.traffic], time.perf_counter()
-    episode = Episode.of(scenario, load_bundle(), bench.peer.encode)
+    texts, encode = [line.text for line in scenario.traffic], bench.peer().encode
+    start = time.perf_counter()
+    episode = Episode.of(scenario, load_bundle(), encode)
     embedded = time.perf_counter() - start
     seconds = {"sentence-transformers": embedded}
     for name, settings in BEST.items():
         seconds[name] = embedded + timed(lambda n=name, s=settings: PEERS[n](episode).run(**s))
-    return _table(seconds | {"discover": discover(bench, texts).seconds}, len(texts))
+    ours = discover(bench, texts, bench.known).seconds
+    return _table(seconds | {"discover": ours}, len(texts))
 
 
 def _bfloat16(bench: Bench, texts: Texts) -> float:

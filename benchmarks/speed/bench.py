@@ -16,6 +16,7 @@ from graphire_stream.contracts.settings import Settings
 from graphire_stream.intake.batch import Batch
 from graphire_stream.model.bundle_files import load_bundle
 from graphire_stream.model.encoder import NetworkEncoder
+from graphire_stream.model.languages import ENGLISH_ENCODER
 from graphire_stream.pipeline.models import Models
 from graphire_stream.pipeline.spaces import CHUNK, Spaces
 from graphire_stream.training.episodes import START
@@ -45,18 +46,18 @@ class Bench:
         Graphire(known=path).close()
         return path
 
-    @cached_property
-    def peer(self):
+    def peer(self, name: str = ENGLISH_ENCODER):
+        """The baseline's model, loaded and warm."""
         from sentence_transformers import SentenceTransformer
 
-        (model := SentenceTransformer(load_bundle().encoder.name)).encode(self.texts[:256])
+        (model := SentenceTransformer(name)).encode(self.texts[:256])
         return model
 
-    def baseline(self, texts: Texts) -> float:
+    def baseline(self, texts: Texts, model: str = ENGLISH_ENCODER) -> float:
         """Its seconds for the distinct ones. Of very many, an evenly spaced part is timed."""
         distinct = list(dict.fromkeys(texts))
         part = distinct[:: -(-len(distinct) // BASELINE_TEXTS)]
-        return timed(self.peer.encode, part) * len(distinct) / len(part)
+        return timed(self.peer(model).encode, part) * len(distinct) / len(part)
 
     def fresh(self, name: str) -> Path:
         shutil.rmtree(self.work / name, ignore_errors=True)

@@ -25,8 +25,8 @@ BURST = 20
 
 def latency(bench: Bench) -> list[dict]:
     """From producing to the commit. The graph fills, and is thinned."""
-    texts, trial = bench.texts[:75_000], bench.texts[-25_000:]
-    pace = len(trial) / serve(bench, trial).seconds / 2
+    texts, trial = bench.texts, bench.texts[-25_000:]
+    pace = len(trial) / serve(bench, trial, bench.known).seconds / 2
     with bench.kafka() as kafka, ThreadPoolExecutor(1) as producer:
         worker = kafka.serve(known=bench.known).ready()
         sent = producer.submit(_produce_steadily, kafka, texts, pace)
