@@ -56,11 +56,17 @@ for command in (
     graphire.add_command(command)
 
 
+def _skip_last_collection() -> None:
+    """It would delay each exit. But Triton, which torch may load, lists what is left as leaks."""
+    if "triton" not in sys.modules:
+        gc.freeze()
+
+
 def main() -> None:
     # The encoder has a thread on each core. Threads within BLAS and FAISS would only spin there.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # Utterances make many objects, and next to no cycles.
-    atexit.register(gc.freeze)  # Looking for cycles once more would delay each exit.
+    atexit.register(_skip_last_collection)
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     exit_on_sigterm()

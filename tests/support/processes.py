@@ -26,6 +26,7 @@ def graphire(*arguments, ok=True, env=None, **options):
     )
     assert (result.returncode == 0) == ok, result.stdout + result.stderr
     assert "Traceback" not in result.stderr, result.stderr
+    assert "leaked" not in result.stderr, result.stderr
     return result
 
 
