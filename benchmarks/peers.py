@@ -55,7 +55,7 @@ class Peer:
             self.alerts.append(
                 Alert(position, members[np.argsort(-vectors @ centre)[:EXAMPLES]].tolist())
             )
-            cosines = np.append(cosines, 2)
+            cosines = np.append(cosines, np.float32(2))
         for member in members:
             self.given[member] = Assignment(str(cosines.argmax()), "novel")
 
