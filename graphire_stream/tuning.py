@@ -66,7 +66,8 @@ Alert F1 on parts of HWU64, under the multilingual encoder, is best from 0.5 to 
 
 NOTHING_KNOWN_GAIN, CHATTY_SHARE = 1.5, 0.3
 """With no known intents, most groups of requests are new, and the novelty model is too shy by these
-log-odds. The gain falls to nothing at this share of chatter, where many groups are answers."""
+log-odds. The gain falls to nothing at this share of chatter, where many groups are answers. A group
+under the usual size gets none, or one intent would be announced in halves."""
 
 USUAL_SIZE, RIPE_SIZE, PATIENCE = 12, 30, 1.0
 """A candidate under the usual size must be surer, since more members may yet come. The bar falls

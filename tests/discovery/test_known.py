@@ -4,10 +4,14 @@ import csv
 import random
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from graphire_stream import Graphire
+from graphire_stream.discovery.judging.judge import Judge
+from graphire_stream.model.bundle_files import load_bundle
+from graphire_stream.model.novelty import Verdict
 from tests.support import sample
 
 NEGATION = sample.read_json_lines(Path(__file__).with_name("cases") / "negation.jsonl")
@@ -146,6 +150,20 @@ def test_a_live_bots_out_of_scope_rows_are_seldom_known(tmp_path):
     inside = [ours.intent == row["intent"] for row, ours in given if row["intent"] != "oos"]
     assert sum(outside) <= 0.2 * len(outside)
     assert sum(inside) >= 0.7 * len(inside)
+
+
+@pytest.mark.parametrize(
+    ("size", "chatter", "is_raised"), [(12, 0.05, True), (12, 0.4, False), (6, 0.05, False)]
+)
+def test_with_nothing_known_only_a_sizeable_group_among_requests_has_its_odds_raised(
+    bundle, size, chatter, is_raised
+):
+    group = SimpleNamespace(members=range(size), users=0, intent=None)
+    usual, alone = (
+        Judge(each, 0.5).weigh(group, {"chatter": chatter}) for each in (bundle, load_bundle())
+    )
+    assert alone.sum() == pytest.approx(1)
+    assert (alone[Verdict.NEW] > usual[Verdict.NEW] + 0.01) == is_raised
 
 
 @sample.needs_data

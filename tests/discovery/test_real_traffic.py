@@ -1,10 +1,8 @@
 import random
-from statistics import median
 
 import numpy as np
 import pytest
 
-from graphire_stream import Graphire, tuning
 from graphire_stream.intake.wording import wording
 from graphire_stream.training.roughening import roughen
 from tests.support import sample
@@ -110,15 +108,3 @@ def test_a_negation_is_no_mere_variant(fresh):
     stream = fresh()
     stream.say(["cancel my order", "don't cancel my order", "cancel my order now"])
     assert sorted(stream.space.graph.counts.utterances) == [1, 2]
-
-
-def test_with_nothing_known_only_traffic_without_chatter_is_judged_more_readily(monkeypatch):
-    def alerts(rows):
-        with Graphire() as graphire:
-            return [e.data.size for e in graphire.ingest(rows) if e.type.name == "DISCOVERED"]
-
-    requests, chats = alerts(sample.traffic()), alerts(sample.chats())
-    monkeypatch.setattr(tuning, "NOTHING_KNOWN_GAIN", 0)
-
-    assert median(requests) < median(alerts(sample.traffic()))
-    assert chats == alerts(sample.chats()) != []

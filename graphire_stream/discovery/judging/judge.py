@@ -30,7 +30,7 @@ class Judge:
     def weigh(self, candidate: Candidate, evidence: Evidence) -> Floats:
         """The probability of each verdict."""
         verdicts = self._model(as_row(evidence, self._model.features))
-        if not self._bundle.known and candidate.intent is None:
+        if not self._bundle.known and candidate.intent is None and not _is_small(candidate):
             requests_only = max(0, 1 - evidence["chatter"] / tuning.CHATTY_SHARE)
             verdicts[Verdict.NEW] *= exp(tuning.NOTHING_KNOWN_GAIN * requests_only)
             verdicts /= verdicts.sum()
@@ -52,8 +52,8 @@ class Judge:
         """For a candidate that is not new."""
         if self._clears_bar(candidate, float(verdicts[Verdict.NEW]), space):
             return Hold.SCREENED
-        is_small = max(len(candidate.members), candidate.users) < tuning.USUAL_SIZE
-        return HOLDS.get(Verdict(int(verdicts.argmax())), Hold.FEW if is_small else Hold.UNSURE)
+        unsure = Hold.FEW if _is_small(candidate) else Hold.UNSURE
+        return HOLDS.get(Verdict(int(verdicts.argmax())), unsure)
 
     def _clears_bar(self, candidate: Candidate, p_new: float, space: Space) -> bool:
         bar = self._bar_for(candidate, space)
@@ -92,6 +92,10 @@ def confidence(p_new: float) -> float:
     """The share of alerts with this probability that prove right."""
     new = min(p_new, 0.995)
     return _probability(tuning.CONFIDENCE_LIFT + tuning.CONFIDENCE_SLOPE * log(new / (1 - new)))
+
+
+def _is_small(candidate: Candidate) -> bool:
+    return max(len(candidate.members), candidate.users) < tuning.USUAL_SIZE
 
 
 def _probability(log_odds: float) -> float:
