@@ -20,7 +20,7 @@ from graphire_stream.model.languages import ENGLISH_ENCODER
 from graphire_stream.pipeline.models import Models
 from graphire_stream.pipeline.spaces import CHUNK, Spaces
 from graphire_stream.training.episodes import START
-from graphire_stream.training.scenarios import Plan, build_scenario
+from graphire_stream.training.scenarios import Labelled, Plan, build_scenario
 from tests.support.brokers import Deployment, best_broker, running
 
 BASELINE_TEXTS = 10_000
@@ -41,8 +41,13 @@ class Bench:
     @cached_property
     def live(self) -> Path:
         """The known intents of a live bot."""
-        rows = [row[:2] for row in read_set(self.data, "hint3_curekart") if row.split == "train"]
-        write_csv(path := self.work / "known-live.csv", ("text", "intent"), *rows)
+        rows = read_set(self.data, "hint3_curekart")
+        return self.knowing("live", [row for row in rows if row.split == "train"])
+
+    def knowing(self, name: str, examples: list[Labelled]) -> Path:
+        """A file of known intents. They are embedded now, outside any timing."""
+        path = self.work / f"known-{name}.csv"
+        write_csv(path, ("text", "intent"), *(row[:2] for row in examples))
         Graphire(known=path).close()
         return path
 

@@ -63,8 +63,7 @@ def languages(bench: Bench) -> list[dict]:
     rows = []
     for name, size in (("xsid_de", 500), ("xsid_ar", 10_000)):
         real = read_set(bench.data, name)
-        write_csv(known := bench.work / f"{name}.csv", ("text", "intent"), *(r[:2] for r in real))
-        Graphire(known=known).close()
+        known = bench.knowing(name, real)
         texts = inputs.spliced([row.text for row in real], size)
         baseline = bench.baseline(texts, MULTILINGUAL.name)
         rows += [{"input": name, **row} for row in _each_way(bench, texts, known, baseline)]

@@ -63,7 +63,7 @@ class Judge:
         return p_new >= _probability(bar + tuning.SPLIT_CAUTION * taken)
 
     def _bar_for(self, candidate: Candidate, space: Space) -> float:
-        size = min(max(len(candidate.members), candidate.users), tuning.RIPE_SIZE)
+        size = min(_size(candidate), tuning.RIPE_SIZE)
         age = log(max(1, space.position / tuning.YOUNG_STREAM))
         return (
             self._bar
@@ -94,8 +94,12 @@ def confidence(p_new: float) -> float:
     return _probability(tuning.CONFIDENCE_LIFT + tuning.CONFIDENCE_SLOPE * log(new / (1 - new)))
 
 
+def _size(candidate: Candidate) -> int:
+    return max(len(candidate.members), candidate.users)
+
+
 def _is_small(candidate: Candidate) -> bool:
-    return max(len(candidate.members), candidate.users) < tuning.USUAL_SIZE
+    return _size(candidate) < tuning.USUAL_SIZE
 
 
 def _probability(log_odds: float) -> float:
