@@ -9,6 +9,8 @@ from graphire_stream.columnar.columns import Array, Columns
 
 
 class Changes(NamedTuple):
+    kept: list[NDArray[np.bool_]]
+    """Each time that rows were dropped, which of the old ones stayed. The rest counts from then."""
     appended_from: int
     """The rows from here on are new. At zero, the table has nothing of what it had."""
     updated: NDArray[np.int64]
@@ -36,6 +38,7 @@ class Table[Rows: Columns]:
             name: np.require(each, requirements=("C", "W")) for name, each in vars(rows).items()
         }
         self._saved = 0
+        self._kept: list[NDArray[np.bool_]] = []
         self._updated: list[Array] = []
         self._names: set[str] = set()
         self._show(len(rows))
@@ -55,17 +58,32 @@ class Table[Rows: Columns]:
             self._updated.append(rows)
             self._names.update(values)
 
+    def keep(self, kept: NDArray[np.bool_]) -> None:
+        """Drop the other rows, and close the gaps."""
+        self._kept.append(kept[: self._saved].copy())
+        self._saved = int(self._kept[-1].sum())
+        moved = renumbering(kept)
+        self._updated = [moved[rows[kept[rows]]] for rows in self._updated]
+        self._room = vars(self.rows[kept])
+        self._show(int(kept.sum()))
+
     def take_changes(self) -> Changes:
         """What has changed since the last call."""
         updated = np.unique(np.concatenate([np.empty(0, np.int64), *self._updated]))
-        changes = Changes(self._saved, updated[updated < self._saved], sorted(self._names))
-        self._saved, self._updated, self._names = len(self), [], set()
+        updated = updated[updated < self._saved]
+        changes = Changes(self._kept, self._saved, updated, sorted(self._names))
+        self._saved, self._kept, self._updated, self._names = len(self), [], [], set()
         return changes
 
     def _show(self, length: int) -> None:
         self.rows: Rows = self._kind.of_arrays({n: room[:length] for n, room in self._room.items()})
         for array in vars(self.rows).values():
             array.flags.writeable = False
+
+
+def renumbering(kept: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """Each row's number once the others are dropped, or -1. At -1 it has -1 too."""
+    return np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)
 
 
 def _grown(filled: Array, like: Array, length: int) -> Array:

@@ -97,7 +97,7 @@ class Store:
     def write(self, space: Space, events: Sequence[Event]) -> None:
         """Write the space's changes, what is staged and the new events, in one synced batch."""
         header, write = self.header, self._staged
-        self._tables.stage(space.catalogue, write)
+        self._tables.stage(space.catalogue, write, erasing=bool(header.unpurged))
         self.intakes.stage_links(space.take_links(), write)
         for event in events:
             write.changes[numbered(OUTBOX, header.events)] = event.model_dump_json().encode()

@@ -83,3 +83,15 @@ def test_ninety_days_of_backfill_lose_neither_history_nor_live_data(spaces):
 
     (tips,) = spaces["default"].view.intents
     assert (tips.size, tips.first_seen.timestamp()) == (110, pytest.approx(NOW - 91 * DAY))
+
+
+def test_text_that_was_evicted_leaves_the_disk_when_it_expires(tmp_path):
+    with toy.spaces(tmp_path, graph_capacity=100) as spaces:
+        spaces.open("default")
+        say(spaces, [{"text": "order red pears", "id": "the-first"}])
+        say(spaces, toy.texts("refund", 110), day=50)
+        assert "the-first" not in spaces["default"].view.nodes.id
+
+        say(spaces, [], day=90)
+
+        assert b"the-first" not in stored_bytes(tmp_path / "state")

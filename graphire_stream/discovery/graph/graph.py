@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from graphire_stream.columnar.catalogue import Catalogue
 from graphire_stream.columnar.columns import Columns, column
+from graphire_stream.columnar.table import renumbering
 from graphire_stream.discovery.graph import counts, neighbours
 from graphire_stream.discovery.graph.counts import Counts
 from graphire_stream.discovery.graph.neighbours import NeighbourIndex, Neighbours
@@ -134,9 +135,9 @@ class Graph:
         """Drop every other node, with the edges to it. The rest stay in their cells."""
         for key in self.nodes.key[~kept].tolist():
             self._repeats.pop(key, None)
-        nodes, rows = self.nodes[kept], np.where(kept, np.cumsum(kept) - 1, NO_NODE)
-        self._nodes.replace(nodes.replace(edges=np.append(rows, NO_NODE)[nodes.edges]))
-        self._counts.replace(self.counts[kept])
+        self._nodes.keep(kept)
+        self._nodes.set(np.arange(len(self)), edges=renumbering(kept)[self.nodes.edges])
+        self._counts.keep(kept)
         self._reindex()
 
     def repartition(self) -> None:

@@ -65,7 +65,7 @@ class Coverage:
         self._add(said.replace(owner=owners[said.owner]))
 
     def keep(self, kept: Mask) -> None:
-        self._recognised.replace(self.recognised[kept])
+        self._recognised.keep(kept)
 
     def clear_recognised(self) -> None:
         self._recognised.replace(Recognised())

@@ -10,6 +10,7 @@ from graphire_stream import tuning
 from graphire_stream.columnar.catalogue import Catalogue
 from graphire_stream.columnar.columns import Array, Columns, column
 from graphire_stream.columnar.groups import Groups
+from graphire_stream.columnar.table import renumbering
 from graphire_stream.discovery.graph.graph import Graph, look_up
 from graphire_stream.discovery.graph.nodes import NO_NODE
 from graphire_stream.discovery.intents import history
@@ -186,9 +187,9 @@ class Membership:
         self._departed_times.replace(DepartedTimes(earliest=earliest))
 
     def keep(self, kept: Mask) -> None:
-        self._members.replace(self._members.rows[kept])
+        self._members.keep(kept)
         present = self._occurrences.rows[kept[self._occurrences.rows.owner]]
-        rows = (np.cumsum(kept) - 1)[present.owner]
+        rows = renumbering(kept)[present.owner]
         self._occurrences.replace(history.coarsened(present.replace(owner=rows)))
         self._recount()
 

@@ -92,7 +92,7 @@ class Centres:
         self._territories.extend(Territories(len(self._graph) - len(self._territories)))
 
     def keep(self, kept: Mask) -> None:
-        self._territories.replace(self._territories.rows[kept])
+        self._territories.keep(kept)
         self._recount()
 
     def assign(self, rows: Indices, floor: float) -> None:

@@ -61,7 +61,7 @@ class MiningQueue:
         self._table.extend(Prospects(len(self._graph) - len(self._table)))
 
     def keep(self, kept: Mask) -> None:
-        self._table.replace(self._table.rows[kept])
+        self._table.keep(kept)
         self._rebuild()
 
     def push(self, rows: Indices, scale: Scale) -> None:
