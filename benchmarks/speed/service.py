@@ -22,6 +22,9 @@ TURNS = 3_000_000
 BURST = 20
 """The steady producer sends this many at a time."""
 
+YOUNG = 10_000
+"""A new space mines more for each of its first turns, so their latency is given apart too."""
+
 
 def latency(bench: Bench) -> list[dict]:
     """From producing to the commit. The graph fills, and is thinned."""
@@ -31,8 +34,12 @@ def latency(bench: Bench) -> list[dict]:
         worker = kafka.serve(known=bench.known).ready()
         sent = producer.submit(_produce_steadily, kafka, texts, pace)
         waits = _commit_times(worker, len(texts), every=0.05) - sent.result()
-    quantiles = {f"{share:.0%} within, s": np.quantile(waits, share) for share in (0.5, 0.99, 1)}
-    return [{"produced a second": round(pace), **quantiles}]
+    parts = {"all": waits, "the first": waits[:YOUNG], "the rest": waits[YOUNG:]}
+    return [
+        {"turns": name, "produced a second": round(pace), "over 1 s, %": 100 * np.mean(some > 1)}
+        | {f"{share:.0%} within, s": np.quantile(some, share) for share in (0.5, 0.99, 1)}
+        for name, some in parts.items()
+    ]
 
 
 def ageing(bench: Bench) -> list[dict]:

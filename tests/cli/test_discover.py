@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from graphire_stream import Graphire
+from graphire_stream.pipeline.spaces import CHUNK
 from tests.support import sample
 from tests.support.processes import COMMAND, eventually, graphire
 
@@ -64,9 +65,8 @@ def test_a_file_in_two_halves_and_then_whole_announces_no_intent_twice(tmp_path)
 
 def test_a_killed_and_resumed_run_leaves_the_same_events_file(tmp_path):
     rng, rows = random.Random(0), sample.traffic()
-    texts = [
-        f"{rng.choice(rows)['text']} {rng.choice(rows)['text'].split()[-1]}" for _ in range(9000)
-    ]
+    pairs = (rng.choices(rows, k=2) for _ in range(2 * CHUNK + 1))
+    texts = [f"{first['text']} {second['text'].split()[-1]}" for first, second in pairs]
     traffic = sample.write_json_lines(tmp_path / "t.jsonl", sample.stamped(texts))
 
     def arguments(name):
