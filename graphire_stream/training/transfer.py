@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import sqrt
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from sklearn.metrics import average_precision_score, roc_auc_score
@@ -23,9 +23,10 @@ from graphire_stream.model.known import KnownIntents
 from graphire_stream.model.pair_head import PairHead
 from graphire_stream.model.runners import Device, choose_device
 from graphire_stream.model.scale import Scale
-from graphire_stream.training.finetune import FineTuner
 from graphire_stream.training.labels import Examples
-from graphire_stream.training.losses import Loss
+
+if TYPE_CHECKING:
+    from graphire_stream.training.losses import Loss
 
 MIN_INTENTS = 8
 """With fewer, too few can be held out to show that tuning does no harm, so none is done."""
@@ -87,6 +88,8 @@ def train(
     if trainable.sum() < MIN_INTENTS:
         reason = f"tuning needs {MIN_INTENTS} intents that have two examples or more"
         return replace(untuned, card=card | {"not_tuned": reason})
+
+    from graphire_stream.training.finetune import FineTuner  # torch takes seconds to import.
 
     is_held_out = np.isin(np.arange(len(known)), held_out)
     device = choose_device(recipe.device)

@@ -150,7 +150,7 @@ def test_malformed_elmo_files_get_a_clear_error(tmp_path):
 
 def test_the_stacks_are_off_the_default_import_path():
     script = (
-        "import sys, graphire_stream.api, graphire_stream.training.transfer;"
+        "import sys, graphire_stream.api, graphire_stream.training.finetune;"
         "print([name for name in sys.modules if '.stacks' in name])"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"[]"

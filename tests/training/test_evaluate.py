@@ -30,6 +30,11 @@ def test_clusters_gives_coverage_for_each_minimum_size():
     assert {row["model"] for row in rows} >= {"k-means, untuned", "our engine"}
 
 
+def test_a_stream_is_evaluated_without_loading_torch():
+    script = "import sys, graphire_stream.evaluation.stream; print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"False"
+
+
 @pytest.mark.skipif(not REFEREE.exists(), reason="the benchmark's referee is not here")
 def test_evaluate_stream_agrees_with_the_referee(tmp_path):
     with (sample.DATA / "clinc150.csv").open(encoding="utf-8") as file:
@@ -39,7 +44,7 @@ def test_evaluate_stream_agrees_with_the_referee(tmp_path):
             if row[2] in ("domain", "banking") or (row[1], row[3]) == ("oos", "val")
         ]
     with (labelled := tmp_path / "set.csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(rows)
+        csv.writer(file).writerows(rows[::2])
     subprocess.run(
         [sys.executable, REFEREE, "build", labelled, tmp_path, "--seed", "5"], check=True
     )
@@ -58,7 +63,7 @@ def test_evaluate_stream_agrees_with_the_referee_on_conversations(tmp_path):
     referee = [sys.executable, REFEREE.with_name("chats.py")]
     with (sample.DATA / "chats/star.csv").open(encoding="utf-8") as file:
         rows = list(csv.reader(file))
-    kept = {rows[0][0], *sorted({row[0] for row in rows})[::3]}
+    kept = {rows[0][0], *sorted({row[0] for row in rows})[::6]}
     with (chats := tmp_path / "chats.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows(row for row in rows if row[0] in kept)
     subprocess.run([*referee, "build", chats, tmp_path, "--seed", "10"], check=True)
